@@ -1,3 +1,4 @@
+export * from './os/abi.ts';
 export * from './os/disk.ts';
 export * from './os/file-times.ts';
 export * from './os/machine-memory.ts';

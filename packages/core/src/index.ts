@@ -28,6 +28,7 @@ export { featuresForInputs, requiring } from './job-inputs/required-features.ts'
 export { CAUSE_FACTS } from './jobs/causes.ts';
 export { type Decision, GROUND_WORDS, OBSTACLE_WORDS, type RuledOut } from './jobs/decision.ts';
 export { FEED_ADVICE, type Feed, type FeedFailure, feedsOf, type InputRefresh } from './jobs/feeding.ts';
+export { ILLEGAL_INSTRUCTION_EXIT_CODE } from './jobs/incompatibility.ts';
 export { countIndices, type IndexRange, IndexSet, normaliseRanges, rangesOf } from './jobs/index-set.ts';
 export * from './jobs/job.ts';
 export { indexKeys, indexPrefix, type JobFilter, rerunPrefix } from './jobs/job-index.ts';
@@ -87,6 +88,7 @@ export type { RollbackDetector } from './recovery/rollback-detector.ts';
 export { perHour } from './reputation/failure-model.ts';
 export { AVOIDANCE_WORDS } from './reputation/reputation.ts';
 export type { Score } from './reputation/scores.ts';
+export { combinedAbi, commonAbi, isKnownToHave } from './resources/abi.ts';
 export { perRank } from './resources/resources.ts';
 export { withoutBareNames } from './resources/tags.ts';
 export { type CacheBounds, type CacheItem, chooseEvictions } from './retention/eviction.ts';

@@ -14,3 +14,8 @@ export function isAtLeast(actual: string, wanted: string): boolean {
   const [has, needs] = [split(actual), split(wanted)];
   return has.family === needs.family && compareVersions(has.version, needs.version) >= 0;
 }
+
+/** The name that follows this one, as "x86-64-v3" does "x86-64-v2", whether or not any CPU has it. */
+export function nextCpuLevel(level: string): string {
+  return level.replace(/\d+$/, (last) => String(Number(last) + 1));
+}

@@ -72,6 +72,11 @@ function ratingText({ chance, firstHand }: RatingInfo): string {
   return `${percent(chance)} (${Math.round(firstHand.successes + firstHand.failures)})`;
 }
 
+/** What the peer's nodes are known to have. */
+function valuesOf({ nodeClasses }: PeerInfo, part: 'cpuLevel' | 'libc'): string | null {
+  return [...new Set(nodeClasses.flatMap((node) => node[part] ?? []))].sort().join() || null;
+}
+
 export function peersLines(peers: readonly PeerInfo[]): string[] {
   const rows = peers.map((peer) => ({
     SITE: peer.name,
@@ -84,6 +89,8 @@ export function peersLines(peers: readonly PeerInfo[]): string[] {
     SPEED: peer.speed.toFixed(2),
     'OURS THERE': peer.ourTasks,
     'THEIRS HERE': peer.itsGuests,
+    LEVEL: valuesOf(peer, 'cpuLevel'),
+    LIBC: valuesOf(peer, 'libc'),
     TAGS: peer.tags.join() || null,
     STATE: stateOf(peer),
   }));

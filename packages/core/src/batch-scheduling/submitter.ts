@@ -1,3 +1,5 @@
+import { union } from 'es-toolkit';
+import { isKnownToHave } from '../resources/abi.ts';
 import type { BatchJob } from './batch-job.ts';
 import { type Cooldowns, EXCLUDING_NODES } from './cooldowns.ts';
 import { maxMsOf, nodesIn } from './listings.ts';
@@ -81,8 +83,11 @@ export class Submitter {
     const maxMs = nodes.reduce((most, node) => Math.max(most, maxMsOf(node)), 0) || Infinity;
     const heldMs = holdMs(launch, job.handle.unbuiltTrees());
     const jobLimitMs = paddedLimitMs(launch, heldMs, this.settings.graceMs, maxMs);
-    const excludedNodes = this.cooldowns.has(EXCLUDING_NODES) ? [] : this.rated.excludedFor(job);
-    job.excludesNodes = excludedNodes.length > 0;
+    const avoided = this.cooldowns.has(EXCLUDING_NODES) ? [] : this.rated.excludedFor(job);
+    job.excludesNodes = avoided.length > 0;
+    const { cpuLevel } = launch.needs;
+    const unfit = nodes.flatMap((node) => (isKnownToHave(node, { cpuLevel }) ? [] : node.name));
+    const excludedNodes = union(unfit, avoided);
     job.stage = 'sending';
     job.handle.submit({ queue, spansNodes, excludedNodes, jobLimitMs, holdMs: heldMs }, (answer) => {
       if ('reason' in answer) this.#noteRefusal(job, answer.kind, answer.reason.text);

@@ -7,7 +7,7 @@ import type { OpenJob } from '../jobs/open-job.ts';
 import type { Matchmaker } from '../matching/matchmaker.ts';
 import { Distribution } from '../prediction/distribution.ts';
 import type { Predictor } from '../prediction/predictor.ts';
-import { hasPlatform } from '../resources/match.ts';
+import { canExecute } from '../resources/match.ts';
 import type { Resources } from '../resources/resources.ts';
 import type { CompetingJobs } from './competing-jobs.ts';
 import {
@@ -160,7 +160,7 @@ export class Backlog {
   #totalAt(site: SiteId, { record }: OpenJob, resource: keyof Resources): number {
     const nodeClasses = this.matchmaker.profileOf(site)?.nodeClasses ?? [];
     return sumBy(nodeClasses, (node) =>
-      hasPlatform(node, record.work.needs) ? node.nodes * node[resource] : 0,
+      canExecute(node, record.work.needs) ? node.nodes * node[resource] : 0,
     );
   }
 }

@@ -5,7 +5,7 @@ import type { Context } from '../context/context.ts';
 import type { Caps, Rate } from '../context/rules.ts';
 import { inputsOf } from '../jobs/launch.ts';
 import type { Members } from '../membership/members.ts';
-import { mismatch } from '../resources/match.ts';
+import { mismatchAtPartner } from '../resources/match.ts';
 import type { Sharing } from '../sharing/sharing.ts';
 import type { UnversionedTerms } from '../sharing/terms.ts';
 import type { HomeSite } from '../sites/home-site.ts';
@@ -57,7 +57,7 @@ export class Admission {
     if (!sharing.accepts(origin) || sharing.drain || home.disk.level !== 'ok') return 'no-guests';
     const { cpus, gpus, ranks = 1 } = work.needs;
     const profile = { ...home.guestProfile, tags: [...sharing.tagsOpenTo(origin)] };
-    if (cpus % ranks !== 0 || gpus % ranks !== 0 || mismatch(profile, work.needs)) return 'unfit';
+    if (cpus % ranks !== 0 || gpus % ranks !== 0 || mismatchAtPartner(profile, work.needs)) return 'unfit';
     const state = guests.ofOrigin(origin);
     if (state.guests.size >= LIMITS.guestsPerOrigin) return 'over-quota';
     const addedBytes = state.usage.bytesToAdd(inputsOf(work, task).sets);

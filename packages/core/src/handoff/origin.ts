@@ -202,9 +202,9 @@ export class Origin {
   /** Settles the attempt, once any outputs and logs have been fetched. */
   #collect(
     entry: TrackedAttempt,
-    { cause, exitCode, detail, runtimeMs, outputs, stdout, stderr, nodeInDoubt }: Outcome,
+    { cause, exitCode, detail, runtimeMs, outputs, stdout, stderr, nodeInDoubt, missingLibc }: Outcome,
   ): void {
-    const outcome = { cause, exitCode, detail, runtimeMs, outputs, stdout, stderr, nodeInDoubt };
+    const outcome = { cause, exitCode, detail, runtimeMs, outputs, stdout, stderr, nodeInDoubt, missingLibc };
     const { key, attempt, job, task } = entry;
     const { work } = job.record;
     const fileRefs = resultsOf(outcome);

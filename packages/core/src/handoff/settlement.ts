@@ -3,6 +3,7 @@ import type { AttemptTable, TrackedAttempt } from '../attempts/attempt-table.ts'
 import type { AuditTrail } from '../audit/trail.ts';
 import type { Context } from '../context/context.ts';
 import { CAUSE_FACTS } from '../jobs/causes.ts';
+import { isIncompatibility } from '../jobs/incompatibility.ts';
 import type { JobTable } from '../jobs/job-table.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import {
@@ -97,17 +98,24 @@ export class Settlement {
     this.context.notify({ kind: 'attempt-ended', attempt: id, site, cause: outcome.cause });
 
     const avoid = task.avoid.includes(site) ? task.avoid : [...task.avoid, site];
+    const isIncompatible = isIncompatibility(outcome);
     const vote = job.record.verify === undefined || job.progress.cancelled ? undefined : votesOf(task).at(-1);
     if (vote && !isSiteFailure(outcome)) {
       // Under --verify the task has already succeeded somewhere, so this failure is not the user's.
-      if (CAUSE_FACTS[outcome.cause].blame === 'task-or-site') this.outcomes.blame(site, task.job);
+      if (CAUSE_FACTS[outcome.cause].blame === 'task-or-site' && !isIncompatible)
+        this.outcomes.blame(site, task.job);
       task.avoid = avoid;
       this.#accept(job, task, vote);
       return;
     }
     const host = outcome.cause === 'completed' ? undefined : this.#hostFacts(job, site, avoid);
-    const verdict = judge(job.record, task, outcome, { cancelled: job.progress.cancelled, host });
+    const hasCompatibleSite = isIncompatible && this.matchmaker.hasCompatibleSiteFor(job, task);
+    const { cancelled } = job.progress;
+    const verdict = judge(job.record, task, outcome, { cancelled, host, hasCompatibleSite });
     if (verdict.kind === 'close') {
+      // Under --at-most-once a task that fails at a partner has had no chance to show that it is at fault.
+      if (isIncompatible && (!job.record.atMostOnce || site === this.context.settings.self))
+        this.matchmaker.compatibility.onFailedEverywhere(job, task);
       if (verdict.state === 'succeeded') this.#accept(job, task, past);
       else this.#close(job, task, verdict.state, past);
       return;
@@ -140,6 +148,8 @@ export class Settlement {
     const isHome = site === this.context.settings.self;
     this.outcomes.observe(job.features, site, outcome, ranMs);
     if (isHome && outcome.cause === 'completed') job.hasSucceededAtHome = true;
+    if (outcome.cause === 'completed') this.matchmaker.compatibility.onSuccess(job, site);
+    if (isIncompatibility(outcome)) this.matchmaker.compatibility.onIncompatible(job, site, outcome);
     if (isSiteFailure(outcome)) return;
     this.outcomes.settleSuspicion(task);
     if (!isHome) this.favours.add(site, 'receivedCpuMs', job.features.cpus * ranMs);

@@ -1,4 +1,4 @@
-import type { Cause, FileSet, JobPolicy, SiteId, TaskValues, Work } from '@intertie/protocol';
+import type { Abi, Cause, FileSet, JobPolicy, SiteId, TaskValues, Work } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
 import type { JobId } from '../context/numbering.ts';
 import type { Feed, FeedFailure, InputRefresh } from './feeding.ts';
@@ -74,6 +74,8 @@ export interface Progress {
   caught?: SiteId[];
   /** Closed tasks from this index on must still be searched for results that rest only on those sites. */
   recheckFrom?: number;
+  /** The sites that were too old for a task's programs, each with what that showed the programs to need. */
+  tooOld?: Record<SiteId, Abi>;
   /** The size of the closed tasks' outputs and logs. */
   resultBytes?: number;
   finishedAt?: number;

@@ -1,5 +1,6 @@
 import { LIMITS, type Outcome } from '@intertie/protocol';
 import { CAUSE_FACTS } from './causes.ts';
+import { isIncompatibility } from './incompatibility.ts';
 import type { JobSpec } from './job.ts';
 import type { FinalState, OpenTask } from './task.ts';
 
@@ -16,13 +17,22 @@ export type Verdict =
   | { kind: 'close'; state: FinalState }
   | {
       kind: 'again';
-      reason: 'site-failure' | 'second-opinion' | 'newer-site' | 'other-node' | 'retry' | 'eviction';
+      reason:
+        | 'site-failure'
+        | 'incompatible'
+        | 'second-opinion'
+        | 'newer-site'
+        | 'other-node'
+        | 'retry'
+        | 'eviction';
     };
 
 export interface VerdictContext {
   cancelled: boolean;
   /** Set if the site that ran the attempt may be to blame. */
   host?: { proven: boolean; hasAlternative: boolean; hasNewerAlternative?: boolean };
+  /** After an incompatibility: some site may well be able to run the task's programs. */
+  hasCompatibleSite?: boolean;
 }
 
 /** A failure that has no exit code, files or logs. */
@@ -45,7 +55,7 @@ export function judge(
   job: JobSpec,
   task: OpenTask,
   outcome: Outcome,
-  { cancelled, host }: VerdictContext,
+  { cancelled, host, hasCompatibleSite }: VerdictContext,
 ): Verdict {
   if (outcome.cause === 'completed') return { kind: 'close', state: 'succeeded' };
   if (cancelled) return { kind: 'close', state: 'cancelled' };
@@ -64,6 +74,12 @@ export function judge(
   }
 
   if (job.atMostOnce) return { kind: 'close', state: 'failed' };
+  if (isIncompatibility(outcome)) {
+    const tries = task.history.filter((past) => isIncompatibility(past.outcome)).length;
+    if (tries >= MAX_SITE_FAILURES) return usersFailure(job, task);
+    if (hasCompatibleSite) return { kind: 'again', reason: 'incompatible' };
+    return outcome.nodeInDoubt ? { kind: 'again', reason: 'other-node' } : usersFailure(job, task);
+  }
   const looksBroken = blame === 'task-or-site' && (!host?.proven || outcome.runtimeMs < QUICK_FAILURE_MS);
   const doubtful = looksBroken || metSiteLimit(job, outcome);
   // Many sites may cap a guest's runtime, so keep trying: only a site with no cap shows how long the task needs.
@@ -74,6 +90,10 @@ export function judge(
   if (host?.hasNewerAlternative) return { kind: 'again', reason: 'newer-site' };
   const nodesDoubted = task.history.filter((past) => past.outcome.nodeInDoubt).length;
   if (outcome.nodeInDoubt && nodesDoubted === 1) return { kind: 'again', reason: 'other-node' };
+  return usersFailure(job, task);
+}
+
+function usersFailure(job: JobSpec, task: OpenTask): Verdict {
   return task.retriesUsed < job.retries
     ? { kind: 'again', reason: 'retry' }
     : { kind: 'close', state: 'failed' };

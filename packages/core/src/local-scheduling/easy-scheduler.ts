@@ -2,6 +2,7 @@ import type { Gap, NodeClass, Outcome } from '@intertie/protocol';
 import { minBy, sumBy } from 'es-toolkit';
 import type { AttemptKey, Capacity } from '../backend/backend.ts';
 import type { HasOther, NodeRatings } from '../node-ratings/node-ratings.ts';
+import type { NodeAbis } from '../node-ratings/old-nodes.ts';
 import { fits, least, minus, plannedMs } from '../resources/resources.ts';
 import { isShortage } from './guest-limits.ts';
 import { Node, type NodeSpec, type Plan } from './node.ts';
@@ -25,6 +26,7 @@ export class EasyScheduler {
   #openNodes: Node[] = [];
   #classes = new NodeClasses([]);
   readonly #nodeOf = new Map<AttemptKey, Node>();
+  readonly #abis: NodeAbis = () => [...this.#nodes].map(([id, { spec }]) => [id, spec]);
   #waitingCpuMs = 0;
   #ownWaiting = 0;
 
@@ -83,7 +85,7 @@ export class EasyScheduler {
     const node = this.#nodeOf.get(request.key);
     if (isShortage(outcome)) node?.onShortage(request, nowMs);
     if (!this.ratings || !node) return outcome;
-    return this.ratings.ended(request, node.spec.id, outcome, nowMs, this.#hasOtherFor(request));
+    return this.ratings.ended(request, node.spec.id, outcome, nowMs, this.#hasOtherFor(request), this.#abis);
   }
 
   /** Gives resources to every task that may start now, and returns their keys in order. */
@@ -167,7 +169,7 @@ export class EasyScheduler {
   }
 
   #nodesTrustedWith(request: SchedulerRequest, nodes: readonly Node[], nowMs: number): readonly Node[] {
-    return without(nodes, this.ratings?.nodesToAvoid(request, nowMs, this.#hasOtherFor(request)));
+    return without(nodes, this.ratings?.nodesToAvoid(request, nowMs, this.#hasOtherFor(request), this.#abis));
   }
 
   /** Chooses the best rated node on which the task may start now, and among equals the fullest. */

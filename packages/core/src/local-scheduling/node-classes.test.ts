@@ -1,6 +1,7 @@
 import { LIMITS } from '@intertie/protocol';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { isKnownToHave } from '../resources/abi.ts';
 import { FreeGaps } from '../resources/free-gaps.ts';
 import { fits } from '../resources/resources.ts';
 import { mergeGaps, NodeClasses } from './node-classes.ts';
@@ -10,6 +11,8 @@ const machine = fc.record({
   memoryBytes: fc.integer({ min: 1, max: 12 }),
   gpus: fc.constantFrom(0, 0, 1),
   platform: fc.constant('p'),
+  cpuLevel: fc.constantFrom(undefined, 'x86-64-v2', 'x86-64-v4'),
+  libc: fc.constantFrom(undefined, 'glibc-2.9', 'glibc-2.28', 'musl-1.2'),
 });
 
 test('any machines make few classes, none of which promises more than its nodes have', () => {
@@ -18,8 +21,10 @@ test('any machines make few classes, none of which promises more than its nodes 
       const classes = new NodeClasses(machines);
       expect(classes.all.length).toBeLessThanOrEqual(LIMITS.nodeClasses);
       expect(classes.all.reduce((all, { nodes }) => all + nodes, 0)).toBe(machines.length);
-      for (const each of machines)
-        expect(fits(classes.all[classes.gapOn(each, each).nodeClass], each)).toBe(true);
+      for (const each of machines) {
+        const promised = classes.all[classes.gapOn(each, each).nodeClass];
+        expect(fits(promised, each) && isKnownToHave(each, promised)).toBe(true);
+      }
     }),
     { seed: 1, numRuns: 50 },
   );

@@ -1,11 +1,12 @@
 import { type Gap, LIMITS, type NodeClass } from '@intertie/protocol';
 import { minBy } from 'es-toolkit';
+import { commonAbi } from '../resources/abi.ts';
 import { fits, type Resources } from '../resources/resources.ts';
 
-type Hardware = Resources & { platform: string };
+type Hardware = Omit<NodeClass, 'nodes'>;
 
-function shapeOf({ cpus, memoryBytes, gpus, platform }: Hardware): string {
-  return `${platform} ${cpus} ${memoryBytes} ${gpus}`;
+function shapeOf({ cpus, memoryBytes, gpus, platform, cpuLevel, libc }: Hardware): string {
+  return `${platform} ${cpuLevel} ${libc} ${cpus} ${memoryBytes} ${gpus}`;
 }
 
 /** Machines with GPUs and large machines come first, since a demanding task has few others to choose from. */
@@ -21,9 +22,9 @@ export class NodeClasses {
   constructor(machines: readonly Hardware[]) {
     const shapes = new Map<string, NodeClass>();
     for (const machine of machines.toSorted(largestFirst)) {
-      const { cpus, memoryBytes, gpus, platform } = machine;
+      const { cpus, memoryBytes, gpus, platform, cpuLevel, libc } = machine;
       const nodes = 1 + (shapes.get(shapeOf(machine))?.nodes ?? 0);
-      shapes.set(shapeOf(machine), { nodes, cpus, memoryBytes, gpus, platform });
+      shapes.set(shapeOf(machine), { nodes, cpus, memoryBytes, gpus, platform, cpuLevel, libc });
     }
     const groups = [...shapes].map(([shape, nodeClass]) => ({ shapes: [shape], nodeClass }));
     while (groups.length > LIMITS.nodeClasses) mergeClosestClasses(groups);
@@ -60,12 +61,14 @@ function mergeClosestClasses(groups: { shapes: string[]; nodeClass: NodeClass }[
     if (!into) return [];
     const lost = (resource: keyof Resources): number =>
       1 - (into.nodeClass[resource] + 1) / (larger[resource] + 1);
-    return { at, from, into, loss: lost('cpus') + lost('memoryBytes') + lost('gpus') };
+    const isAlike = larger.cpuLevel === into.nodeClass.cpuLevel && larger.libc === into.nodeClass.libc;
+    return { at, from, into, loss: lost('cpus') + lost('memoryBytes') + lost('gpus') + (isAlike ? 0 : 1) };
   });
   const best = minBy(merges, ({ loss }) => loss);
   groups.splice(best?.at ?? -1, 1);
   if (!best) return;
   best.into.shapes.push(...best.from.shapes);
+  Object.assign(best.into.nodeClass, commonAbi(best.into.nodeClass, best.from.nodeClass));
   best.into.nodeClass.nodes += best.from.nodeClass.nodes;
 }
 

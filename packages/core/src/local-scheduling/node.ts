@@ -1,10 +1,11 @@
+import type { Abi } from '@intertie/protocol';
 import type { AttemptKey } from '../backend/backend.ts';
-import { hasPlatform } from '../resources/match.ts';
+import { canExecute } from '../resources/match.ts';
 import { fits, minus, plus, type Resources } from '../resources/resources.ts';
 import { EvictionBackoff } from './eviction-backoff.ts';
 import { expectedEndMs, type SchedulerRequest } from './request.ts';
 
-export interface NodeSpec extends Resources {
+export interface NodeSpec extends Resources, Abi {
   id: string;
   platform: string;
   /** Absent if the node has all of the site's tags. */
@@ -56,7 +57,7 @@ export class Node {
   canRun({ needs }: SchedulerRequest): boolean {
     const { tags } = this.#spec;
     const hasTags = !tags || !needs.tags || needs.tags.every((tag) => tags.includes(tag));
-    return hasTags && fits(needs, this.#spec) && hasPlatform(this.#spec, needs);
+    return hasTags && fits(needs, this.#spec) && canExecute(this.#spec, needs);
   }
 
   takesGuests(nowMs: number): boolean {

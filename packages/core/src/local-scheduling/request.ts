@@ -1,3 +1,4 @@
+import type { Needs } from '@intertie/protocol';
 import type { Launch } from '../backend/backend.ts';
 import type { Resources } from '../resources/resources.ts';
 import { HOUR_MS } from '../util/time.ts';
@@ -8,7 +9,7 @@ export const UNKNOWN_WAIT_MS = 8 * HOUR_MS;
 export interface SchedulerRequest
   extends Pick<Launch, 'key' | 'guest' | 'timeLimitMs' | 'expectedMs'>,
     Partial<Pick<Launch, 'supplier' | 'owner' | 'attempt' | 'interactive'>> {
-  needs: Resources & { platform?: string; tags?: readonly string[] };
+  needs: Resources & Pick<Needs, 'platform' | 'cpuLevel' | 'programs'> & { tags?: readonly string[] };
 }
 
 /** A task that has outlived its estimate is expected to run as long again, up to its limit. */

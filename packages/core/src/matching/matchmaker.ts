@@ -3,13 +3,15 @@ import type { Context } from '../context/context.ts';
 import type { Obstacle, RuledOut, Shortlist } from '../jobs/decision.ts';
 import type { JobSpec } from '../jobs/job.ts';
 import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
+import type { OpenTask } from '../jobs/task.ts';
 import type { Links } from '../links/links.ts';
 import type { Members } from '../membership/members.ts';
 import type { Reputation } from '../reputation/reputation.ts';
-import { isOutOfDate, mismatch } from '../resources/match.ts';
+import { isOutOfDate, mismatch, mismatchAtPartner } from '../resources/match.ts';
 import type { ForwardableJob, Sharing } from '../sharing/sharing.ts';
 import type { HomeSite } from '../sites/home-site.ts';
 import { type Peer, type PeerTable, profileForUs } from '../sites/peer-table.ts';
+import { Compatibility } from './compatibility.ts';
 import type { SurvivalModel } from './survival.ts';
 
 /** Under the reliability objective, a site whose risk is within this margin of the best counts as equally good. */
@@ -19,6 +21,8 @@ type JobDemands = ForwardableJob & Pick<JobSpec, 'atMostOnce'>;
 
 /** Filters the sites by a job's needs and our rules, and keeps the reasons. It does not consider load. */
 export class Matchmaker {
+  readonly compatibility: Compatibility;
+
   constructor(
     private readonly context: Context,
     private readonly members: Members,
@@ -28,7 +32,9 @@ export class Matchmaker {
     private readonly reputation: Reputation,
     private readonly survival: SurvivalModel,
     private readonly links: Pick<Links, 'keepsAll'>,
-  ) {}
+  ) {
+    this.compatibility = new Compatibility(context.settings.self, (site) => this.profileOf(site));
+  }
 
   profileOf(site: SiteId): Profile | undefined {
     return site === this.context.settings.self ? this.home.profile : profileForUs(this.peers.get(site));
@@ -47,6 +53,10 @@ export class Matchmaker {
 
   hasSiteFor(job: OpenJob, avoid: readonly SiteId[]): boolean {
     return this.#reachable(job).sites.some((site) => !avoid.includes(site));
+  }
+
+  hasCompatibleSiteFor(job: OpenJob, task: OpenTask): boolean {
+    return this.compatibility.isWorthTrying(job, task, this.#reachable(job).sites);
   }
 
   /** Whether `site` is out of date, and an up-to-date site that has not failed the task could take it. */
@@ -76,6 +86,7 @@ export class Matchmaker {
       list = narrow(list, (site) => (this.#isReliableEnough(job, site) ? undefined : 'unreliable'));
     const hasFailed = avoid.length > voters.length;
     if (hasFailed) list = prefer(list, (site) => (avoid.includes(site) ? 'failed-there' : undefined));
+    if (job.progress.tooOld) list = this.#mostCompatible(job, list);
     if (avoid.some((site) => !voters.includes(site) && this.#isOutOfDate(site)))
       list = prefer(list, (site) => (this.#isOutOfDate(site) ? 'out-of-date' : undefined));
     if (this.reputation.knowsOfFailures)
@@ -132,6 +143,15 @@ export class Matchmaker {
     return !(isSafe && isFirstTry && !record.work.interactive && this.reputation.isDueProbe(site, record.id));
   }
 
+  /** If no site seems new enough, those that have not failed the job are still better than those that have. */
+  #mostCompatible(job: OpenJob, list: Shortlist): Shortlist {
+    const obstacleAt = (site: SiteId): Obstacle | undefined => this.compatibility.obstacleAt(job, site);
+    return prefer(
+      prefer(list, (site) => (obstacleAt(site) === 'too-old' ? 'too-old' : undefined)),
+      obstacleAt,
+    );
+  }
+
   #mostReliable(job: OpenJob, list: Shortlist): Shortlist {
     const risks = new Map(list.sites.map((site) => [site, 1 - this.survival.at(job, site)]));
     const maxRisk = RISK_MARGIN.times * Math.min(...risks.values()) + RISK_MARGIN.plus;
@@ -171,7 +191,7 @@ function unfitReasonAtPeer(
   if (!profile.takesGuests) return 'no-guests';
   if (terms?.accepts === false) return 'not-welcome';
   if (inputBytes > (terms?.maxInputBytes ?? profile.maxInputBytes)) return 'inputs';
-  const need = mismatch(profile, work.needs);
+  const need = mismatchAtPartner(profile, work.needs);
   if (need || !terms) return need;
   const { maxCpus = Infinity, maxTimeMs = Infinity } = terms;
   if (work.needs.cpus > maxCpus) return 'cpu-cap';

@@ -1,6 +1,15 @@
-import { featureOfTag, type Needs, type Profile, type SiteId } from '@intertie/protocol';
+import {
+  type Abi,
+  compareVersions,
+  featureOfTag,
+  type Needs,
+  type Profile,
+  type SiteId,
+} from '@intertie/protocol';
+import { uniq } from 'es-toolkit';
 import { OBSTACLE_WORDS, type Obstacle, type RuledOut } from '../jobs/decision.ts';
 import type { JobSpec } from '../jobs/job.ts';
+import { partLacked } from '../resources/abi.ts';
 import { otherVersionsOf, tagMeeting } from '../resources/tags.ts';
 
 const MAX_SITES_NAMED = 5;
@@ -12,6 +21,8 @@ const REMEDIES: Partial<Record<Obstacle, string>> = {
   memory: 'lower --mem',
   gpus: 'lower --gpus',
   platform: 'change --platform',
+  'cpu-level': 'lower --cpu-level',
+  programs: 'bring an --image, or add --platform any if the job does not run those programs',
   tags: 'check --needs',
   'out-of-date': "ask that site's administrator to upgrade",
   inputs: 'send smaller inputs',
@@ -38,7 +49,23 @@ export function describeObstacle(obstacle: Obstacle, needs: Needs, profile: Prof
   }
   if (obstacle === 'tags') return describeMissingTag(needs, profile?.tags ?? []);
   if (obstacle === 'platform') return `is ${profile?.nodeClasses[0]?.platform}, not ${needs.platform}`;
+  if (obstacle === 'cpu-level' || obstacle === 'programs')
+    return describeOldNodes(obstacle, needs, profile?.nodeClasses ?? []);
   return OBSTACLE_WORDS[obstacle];
+}
+
+function describeOldNodes(obstacle: 'cpu-level' | 'programs', needs: Needs, nodes: readonly Abi[]): string {
+  const wanted = obstacle === 'programs' ? needs.programs : { cpuLevel: needs.cpuLevel };
+  const part = nodes.map((node) => partLacked(node, wanted)).find(Boolean);
+  if (!part)
+    return obstacle === 'programs'
+      ? OBSTACLE_WORDS.programs
+      : `does not know that any of its nodes has ${needs.cpuLevel}`;
+  const has = uniq(nodes.flatMap((node) => (partLacked(node, wanted) && node[part]) ?? [])).sort(
+    compareVersions,
+  );
+  const who = obstacle === 'programs' ? "the job's programs need" : 'the job needs';
+  return `has ${has.join(' and ')}, and ${who} ${wanted?.[part]}`;
 }
 
 function describeMissingTag(needs: Needs, offered: readonly string[]): string {

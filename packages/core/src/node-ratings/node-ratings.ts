@@ -1,12 +1,14 @@
-import type { Cause, Outcome } from '@intertie/protocol';
+import type { Cause, Needs, Outcome } from '@intertie/protocol';
 import type { Launch } from '../backend/backend.ts';
 import { CAUSE_FACTS } from '../jobs/causes.ts';
+import { isIncompatibility } from '../jobs/incompatibility.ts';
 import { QUICK_FAILURE_MS } from '../jobs/verdict.ts';
 import type { Evidence } from '../reputation/evidence.ts';
 import { BoundedMap } from './bounded-map.ts';
 import type { FailureStreak, NodeFailure } from './failure-streak.ts';
 import { NodeRecord } from './node-record.ts';
 import { NodeSpeeds } from './node-speeds.ts';
+import { type NodeAbis, OldNodes, type TaskKeys } from './old-nodes.ts';
 
 const MAX_NODES = 100_000;
 const MAX_FAILED_TASKS = 10_000;
@@ -15,7 +17,9 @@ const MAX_FAILURES_PER_TASK = 8;
 const COST_STEP = 0.25;
 const NO_NODES: ReadonlySet<string> = new Set();
 
-export type RatedTask = Partial<Pick<Launch, 'supplier' | 'owner' | 'attempt'>>;
+export type RatedTask = Partial<Pick<Launch, 'supplier' | 'owner' | 'attempt'>> & {
+  needs?: Pick<Needs, 'programs'>;
+};
 
 /** Whether some node that takes tasks, other than these, could run the task. */
 export type HasOther = (nodes: ReadonlySet<string>) => boolean;
@@ -39,6 +43,7 @@ export class NodeRatings {
   readonly #failing = new Map<string, NodeRecord>();
   readonly #failuresOf = new BoundedMap<NodeFailure[]>(MAX_FAILED_TASKS);
   readonly #speeds = new NodeSpeeds();
+  readonly #oldNodes = new OldNodes();
   #settledAtMs = -Infinity;
 
   constructor(private readonly firstPauseMs: number) {}
@@ -57,9 +62,21 @@ export class NodeRatings {
   }
 
   /** Learns from a task's end. Returns the outcome, with `nodeInDoubt` if another node should try the task first. */
-  ended(task: RatedTask, node: string, outcome: Outcome, nowMs: number, hasOther: HasOther): Outcome {
+  ended(
+    task: RatedTask,
+    node: string,
+    outcome: Outcome,
+    nowMs: number,
+    hasOther: HasOther,
+    abis: NodeAbis = () => [],
+  ): Outcome {
     const { nodeInDoubt: _, ...plain } = outcome;
     for (const streak of this.#streaks(node, ownerOf(task))) streak.onEnd();
+    if (
+      isIncompatibility(outcome) &&
+      this.#oldNodes.onIncompatible(keysOf(task), node, outcome, abis, hasOther)
+    )
+      return { ...plain, nodeInDoubt: true };
     const kind = kindOf(outcome.cause);
     if (outcome.cause === 'completed') this.#succeeded(task, node, outcome.runtimeMs, nowMs);
     if (!kind || (kind === 'command' && outcome.runtimeMs >= QUICK_FAILURE_MS)) return plain;
@@ -77,12 +94,20 @@ export class NodeRatings {
   }
 
   /** The nodes that a task should avoid. Each reason applies only if it leaves the task somewhere to run. */
-  nodesToAvoid(task: RatedTask, nowMs: number, hasOther: HasOther): ReadonlySet<string> {
-    if (this.#failing.size === 0 && this.#failuresOf.size === 0) return NO_NODES;
+  nodesToAvoid(
+    task: RatedTask,
+    nowMs: number,
+    hasOther: HasOther,
+    abis: NodeAbis = () => [],
+  ): ReadonlySet<string> {
+    const programs = task.needs?.programs;
+    const isHealthy = this.#failing.size === 0 && this.#failuresOf.size === 0;
+    if (isHealthy && this.#oldNodes.isEmpty && !programs) return NO_NODES;
     const [owner, failures = []] = [ownerOf(task), this.#failuresOf.get(taskOf(task))];
     const last = failures.at(-1);
     const isHeld = (streak?: FailureStreak): boolean => (streak?.heldUntilMs ?? nowMs) > nowMs;
     const reasons = [
+      ...this.#oldNodes.toAvoid(keysOf(task), programs, abis),
       failures.map(({ node }) => node),
       this.#failingNodes(({ faults }) => isHeld(faults)),
       this.#failingNodes((record) => isHeld(record.streakOf(owner))),
@@ -193,4 +218,8 @@ function jobOf(task: RatedTask): string {
 
 function taskOf(task: RatedTask): string {
   return `${jobOf(task)} ${task.attempt?.task}`;
+}
+
+function keysOf(task: RatedTask): TaskKeys {
+  return { job: jobOf(task), task: taskOf(task) };
 }

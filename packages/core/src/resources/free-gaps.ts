@@ -1,6 +1,7 @@
 import type { Gap, Load, Needs, Profile } from '@intertie/protocol';
 import { sum } from 'es-toolkit';
-import { hasPlatform, mustSpan, suits } from './match.ts';
+import { partLacked } from './abi.ts';
+import { canExecute, mustSpan, suits } from './match.ts';
 import { fits, minus, perRank, type Resources, timesFitting } from './resources.ts';
 
 export function hasRoom({ gaps, queueOpen }: Pick<Load, 'gaps' | 'queueOpen'>): boolean {
@@ -49,7 +50,7 @@ export class FreeGaps {
     if (!mustSpan(this.site, needs)) return this.#find(needs, forMs) !== undefined;
     let ranks = 0;
     for (const gap of this.#gaps) {
-      if (lasts(gap, forMs) && hasPlatform(this.site.nodeClasses[gap.nodeClass], needs))
+      if (lasts(gap, forMs) && canExecute(this.site.nodeClasses[gap.nodeClass], needs))
         ranks += (gap.nodes ?? 1) * timesFitting(perRank(needs), gap);
     }
     return ranks >= (needs.ranks ?? 1);
@@ -62,7 +63,7 @@ export class FreeGaps {
     if (mustSpan(site, needs)) return { ...unknown, cpus: idleCpus(site, this.gaps) };
     let widest: Resources = { ...unknown, cpus: 0 };
     for (const gap of this.#gaps)
-      if (gap.cpus > widest.cpus && suits(site.nodeClasses[gap.nodeClass], needs)) widest = gap;
+      if (gap.cpus > widest.cpus && this.#isOnSuitableNode(gap, needs)) widest = gap;
     return widest;
   }
 
@@ -93,10 +94,17 @@ export class FreeGaps {
 
   #find(needs: Needs, forMs: number): Gap | undefined {
     for (const gap of this.#gaps) {
-      if (fits(needs, gap) && lasts(gap, forMs) && suits(this.site.nodeClasses[gap.nodeClass], needs))
-        return gap;
+      if (fits(needs, gap) && lasts(gap, forMs) && this.#isOnSuitableNode(gap, needs)) return gap;
     }
     return undefined;
+  }
+
+  /** A back end keeps a task off the nodes that are too old for its programs, unless it has no others. */
+  #isOnSuitableNode({ nodeClass }: Gap, needs: Needs): boolean {
+    const { nodeClasses } = this.site;
+    if (!suits(nodeClasses[nodeClass], needs)) return false;
+    if (!partLacked(nodeClasses[nodeClass], needs.programs)) return true;
+    return !nodeClasses.some((node) => suits(node, needs) && !partLacked(node, needs.programs));
   }
 }
 

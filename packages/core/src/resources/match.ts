@@ -1,26 +1,31 @@
 import { featureOfTag, lackedFeatures, type Needs, type NodeClass, type Profile } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
+import { isKnownToHave, partLacked } from './abi.ts';
 import { fits, perRank, timesFitting } from './resources.ts';
 import { tagMeeting } from './tags.ts';
 
-export type Mismatch = 'cpus' | 'memory' | 'gpus' | 'platform' | 'tags' | 'out-of-date' | 'no-nodes';
+export type Mismatch =
+  'cpus' | 'memory' | 'gpus' | 'platform' | 'cpu-level' | 'programs' | 'tags' | 'out-of-date' | 'no-nodes';
 
 const CHECKS: [Mismatch, (node: NodeClass, needs: Needs) => boolean][] = [
-  ['platform', hasPlatform],
+  ['platform', (node, { platform }) => canExecute(node, { platform })],
+  ['cpu-level', canExecute],
   ['gpus', (node, needs) => needs.gpus <= node.gpus],
   ['cpus', (node, needs) => needs.cpus <= node.cpus],
   ['memory', (node, needs) => needs.memoryBytes <= node.memoryBytes],
 ];
 
 export function suits(node: NodeClass | undefined, needs: Needs): boolean {
-  return node !== undefined && fits(needs, node) && hasPlatform(node, needs);
+  return node !== undefined && fits(needs, node) && canExecute(node, needs);
 }
 
-export function hasPlatform(
-  node: Pick<NodeClass, 'platform'> | undefined,
-  { platform }: Pick<Needs, 'platform'>,
+/** Whether the node has the platform and the instruction set level that the user asked for. */
+export function canExecute(
+  node: Pick<NodeClass, 'platform' | 'cpuLevel'> | undefined,
+  { platform, cpuLevel }: Pick<Needs, 'platform' | 'cpuLevel'>,
 ): boolean {
-  return platform === undefined || platform === node?.platform;
+  if (platform !== undefined && platform !== node?.platform) return false;
+  return cpuLevel === undefined || isKnownToHave(node, { cpuLevel });
 }
 
 type Nodes = Pick<Profile, 'nodeClasses' | 'spansNodes'>;
@@ -33,7 +38,7 @@ export function mustSpan({ nodeClasses, spansNodes }: Nodes, needs: Needs): bool
 /** How many of a task's ranks all the nodes could hold. */
 function ranksHeld({ nodeClasses }: Nodes, needs: Needs): number {
   const each = perRank(needs);
-  return sumBy(nodeClasses, (node) => (hasPlatform(node, needs) ? node.nodes * timesFitting(each, node) : 0));
+  return sumBy(nodeClasses, (node) => (canExecute(node, needs) ? node.nodes * timesFitting(each, node) : 0));
 }
 
 /** Why a site could never run the task, however idle: the first need that none of its remaining nodes meets. */
@@ -53,6 +58,14 @@ export function mismatch(profile: Profile, needs: Needs): Mismatch | undefined {
     if (nodes.length === 0) return need;
   }
   return undefined;
+}
+
+/** Also rules out the nodes that are too old for the job's programs. That is only a guess, so home is spared it. */
+export function mismatchAtPartner(profile: Profile, needs: Needs): Mismatch | undefined {
+  const unmet = mismatch(profile, needs);
+  if (unmet || !needs.programs) return unmet;
+  const nodeClasses = profile.nodeClasses.filter((node) => !partLacked(node, needs.programs));
+  return mismatch({ ...profile, nodeClasses }, needs) && 'programs';
 }
 
 /** Whether a site lacks features that this version has. A site that has sent no advert yet does not count. */

@@ -25,7 +25,11 @@ const RATING_COLUMNS: Column<[string, RatingInfo]>[] = [
 ];
 
 const NODE_COLUMNS: Column<NodeClassInfo>[] = [
-  { title: 'Platform', kind: 'name', cell: ({ platform }) => platform },
+  {
+    title: 'Platform',
+    kind: 'name',
+    cell: ({ platform, cpuLevel, libc }) => [platform, cpuLevel, libc].filter(Boolean).join(', '),
+  },
   { title: 'Nodes', kind: 'figure', cell: ({ nodes }) => whole(nodes) },
   { title: 'CPUs each', kind: 'figure', cell: ({ cpus }) => whole(cpus) },
   { title: 'Memory', kind: 'figure', cell: ({ memoryBytes }) => size(memoryBytes) },

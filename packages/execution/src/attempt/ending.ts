@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { bareOutcome, type Launch } from '@intertie/core';
+import { bareOutcome, ILLEGAL_INSTRUCTION_EXIT_CODE, type Launch } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
 import { backgroundOutcome, readBackgroundReport } from './background-report.ts';
@@ -7,6 +7,8 @@ import { backgroundOutcome, readBackgroundReport } from './background-report.ts'
 /** A shell reports a death by signal N as this plus N. */
 const SIGNAL_BASE = 128;
 const SETUP_DETAIL_CHARS = 300;
+const ILLEGAL_INSTRUCTION =
+  'SIGILL, an illegal instruction. The program has a bug, or was built for a newer CPU and needs a lower -march';
 
 /** How the command ended, from the records in its directory. Its outputs are checked later, by `collectResults`. */
 export function endingOf({ outputs }: Pick<Launch, 'outputs'>, dir: AttemptDir): Outcome {
@@ -38,6 +40,7 @@ function outcomeOfExitCode(code: number): Outcome {
   if (code === 0) return bareOutcome('completed');
   if (code === 126) return bareOutcome('not-executable');
   if (code === 127) return bareOutcome('command-not-found');
+  if (code === ILLEGAL_INSTRUCTION_EXIT_CODE) return bareOutcome('signal', ILLEGAL_INSTRUCTION);
   const signal = Object.entries(constants.signals).find(([, number]) => number === code - SIGNAL_BASE)?.[0];
   return signal ? bareOutcome('signal', signal) : bareOutcome('exit-code');
 }

@@ -9,7 +9,7 @@ test.each([
     { kept, apps: { paths: ['/opt/apps/'] } },
     'cannot keep /opt/apps/matlab from partners, since the tag apps',
   ],
-  [{ kept, alias: { ...kept, partners: ['a', 'c'] } }, 'since the tag alias shows it'],
+  [{ kept, alias: { ...kept, partners: ['a', 'b', 'c'] } }, 'since the tag alias shows it'],
   [{ kept: { paths: ['/usr/local/MATLAB'], partners: [] } }, "every task sees the system's directories"],
   [{ kept, gcc: { paths: ['/opt/gcc', '/opt/apps/mat'] } }, undefined],
   [{ kept, apps: { paths: ['/opt/apps'], partners: ['B', 'a'] } }, undefined],

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
+import { abiIn } from '@intertie/common';
 import type { EndRecords, JobHandle, Submission, SubmitAnswer } from '@intertie/core';
 import { bareOutcome, inputsOfLaunch, totalBytes } from '@intertie/core';
 import type { Cause, FileSet, Outcome } from '@intertie/protocol';
@@ -10,7 +11,7 @@ import { endingOf, hadSucceededAtStop } from '../attempt/ending.ts';
 import type { GuestDiskMonitor } from '../attempt/guest-disk-monitor.ts';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
 import type { BatchSystem } from './batch-system.ts';
-import { callBack } from './cluster-client.ts';
+import { type ClusterClient, callBack } from './cluster-client.ts';
 import { batchScript, nodeScripts } from './job-scripts.ts';
 
 /** Reads and writes the directory of an attempt that runs as a batch job, and submits that job. */
@@ -20,6 +21,7 @@ export class BatchAttempt implements JobHandle {
     private readonly owner: string,
     private readonly notifyPath: string,
     private readonly system: BatchSystem,
+    private readonly cluster: Pick<ClusterClient, 'onNodeProbed'>,
     private readonly disk: GuestDiskMonitor,
     private readonly log: Logger,
   ) {}
@@ -36,13 +38,15 @@ export class BatchAttempt implements JobHandle {
 
   readEnding(): EndRecords {
     const { launch, dir } = this.attempt;
+    const nodeList = dir.read('node').trim();
+    this.cluster.onNodeProbed(nodeList, abiIn(dir.read('abi')));
     return {
       hasExited: dir.exit() !== undefined,
       recorded: endingOf(launch, dir),
       wasStopped: dir.stopped() !== undefined,
       hadSucceededAtStop: hadSucceededAtStop(dir),
       heldMs: dir.heldMs(),
-      nodeList: dir.read('node').trim(),
+      nodeList,
     };
   }
 

@@ -2,10 +2,12 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { replaceFile, UserError } from '@intertie/common';
 import { type BatchCluster, type CancelRequest, type Listings, nodesIn, type Queue } from '@intertie/core';
+import type { Abi } from '@intertie/protocol';
 import { uniq } from 'es-toolkit';
 import type { Logger } from 'pino';
 import type { BatchSystem } from './batch-system.ts';
 import { SIGNALS } from './job-scripts.ts';
+import type { NodeAbis } from './node-abis.ts';
 
 /** Passes a result to one of the core's callbacks. An error with one job must not stop the daemon. */
 export function callBack<T>(result: Promise<T>, done: (result: T) => void, log: Logger): void {
@@ -19,12 +21,14 @@ export class ClusterClient implements BatchCluster {
 
   constructor(
     private readonly system: BatchSystem,
+    private readonly abis: NodeAbis,
     private readonly log: Logger,
   ) {}
 
   /** If the batch system is down, the nodes saved at an earlier start are used, so that jobs are still accepted. */
   async open(siteDir: string): Promise<void> {
     const path = join(siteDir, `${this.system.section}-nodes.json`);
+    await this.abis.load();
     await this.#list();
     if (this.problem === undefined) return replaceFile(path, JSON.stringify(this.listings.nodes));
     this.listings.nodes = await readFile(path, 'utf8')
@@ -38,6 +42,12 @@ export class ClusterClient implements BatchCluster {
 
   cancel(ids: string[], request: CancelRequest, done: () => void): void {
     callBack(this.system.cancel(ids, SIGNALS[request]), done, this.log);
+  }
+
+  /** `nodeList` names several nodes if the task spanned them, and then says nothing about any one. */
+  onNodeProbed(nodeList: string, abi: Abi): void {
+    const isOneNode = this.listings.nodes.some(({ name }) => name === nodeList);
+    if (isOneNode && this.abis.learn(nodeList, abi)) this.#describeNodes();
   }
 
   setTimer(delayMs: number, action: () => void): () => void {
@@ -63,10 +73,15 @@ export class ClusterClient implements BatchCluster {
     return `${this.system.name}'s partition ${partitionsOf(nodes)} is not up, so tasks wait or go to partners. Ask its administrator.`;
   }
 
+  #describeNodes(): void {
+    this.listings.nodes = this.listings.nodes.map((node) => this.abis.describe(node));
+  }
+
   async #list(): Promise<void> {
     const { name, cure } = this.system;
     try {
       this.listings = await this.system.list();
+      this.#describeNodes();
       if (this.problem) this.log.info(`${name} answers again`);
       this.problem = undefined;
     } catch (error) {

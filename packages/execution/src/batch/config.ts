@@ -1,6 +1,6 @@
 import { duration, setting, timerDuration } from '@intertie/common';
 import type { Queue } from '@intertie/core';
-import { nameSchema } from '@intertie/protocol';
+import { CPU_LEVELS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 
 /** Keys for every batch system to spread into its own section of intertie.toml. */
@@ -9,6 +9,26 @@ export const batchKeys = z.strictObject({
     description: 'The platform of the nodes, such as "linux-arm64".',
     defaultText: "the gateway's own",
   }),
+  cpu_level: setting
+    .oneOf(CPU_LEVELS as [string])
+    .optional()
+    .meta({
+      description: 'The instruction set level that all the nodes have. No node is advertised as having more.',
+      defaultText: 'learnt from each node when it runs a task',
+      example: 'x86-64-v3',
+    }),
+  libc: z
+    .string('must be a text in quotes')
+    .regex(
+      /^(glibc|musl)-\d{1,4}(\.\d{1,4}){1,2}$/,
+      'must be a C library and its version, such as "glibc-2.28"',
+    )
+    .optional()
+    .meta({
+      description: 'The oldest C library among the nodes.',
+      defaultText: 'learnt from each node when it runs a task',
+      example: 'glibc-2.28',
+    }),
   poll: timerDuration(200)
     .prefault('10s')
     .describe('How often the batch system is asked for its nodes and jobs.'),

@@ -1,7 +1,7 @@
 // What runs on the compute nodes. It needs a POSIX shell, GNU coreutils, grep, find, sed and setsid.
 // A job creates the file at `notifyPath` after each record, so that the gateway need not read every directory.
 import { constants } from 'node:os';
-import { quoted } from '@intertie/common';
+import { ABI_PROBE, quoted } from '@intertie/common';
 import type { Attempt } from '../attempt/attempt.ts';
 import { FINISH_INPUTS } from '../inputs/large-inputs.ts';
 import { GRACE_SECONDS, hundredthsSince, STOP_REQUEST } from '../scripts/background.ts';
@@ -50,6 +50,7 @@ export function nodeScripts(
 start() {
   echo "${system.nodeList}" >${file('node')}
   cat ${BOOT_ID_PATH} >${file('boot')}
+  (${ABI_PROBE}) >${file('abi')}
   : >${quoted(notifyPath)}
   ${FINISH_INPUTS} || return
   ${start}

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { entryOf, formatDuration, THIS_PLATFORM, UserError } from '@intertie/common';
 import { BatchBackend, type BatchSettings } from '@intertie/core';
 import { openAttempts } from '../backend/open-attempts.ts';
@@ -6,6 +7,7 @@ import { GRACE_SECONDS } from '../scripts/background.ts';
 import type { BatchSystem } from './batch-system.ts';
 import { ClusterClient } from './cluster-client.ts';
 import type { BatchSection } from './config.ts';
+import { NodeAbis } from './node-abis.ts';
 import { Notifications } from './notifications.ts';
 import { SharedSpool } from './shared-spool.ts';
 
@@ -15,7 +17,9 @@ export async function openBatchBackend(
   section: BatchSection,
 ): Promise<SiteBackend> {
   const { siteDir, spoolDir, clock, log, onUpdate } = options;
-  const cluster = new ClusterClient(system, log);
+  const configured = { cpuLevel: section.cpu_level, libc: section.libc };
+  const abis = new NodeAbis(join(siteDir, `${system.section}-node-abis.json`), configured, log);
+  const cluster = new ClusterClient(system, abis, log);
   await cluster.open(siteDir);
   const settings = settingsOf(options, system, section);
   const { own, guests } = settings.queues;
@@ -24,7 +28,7 @@ export async function openBatchBackend(
 
   // Only the nodes need bubblewrap. On a node without it a task fails, and never runs unconfined.
   const attempts = await openAttempts(options, 'batch-system');
-  const spool = new SharedSpool(options, system, attempts, await Notifications.open(spoolDir));
+  const spool = new SharedSpool(options, system, cluster, attempts, await Notifications.open(spoolDir));
   const backend = new BatchBackend(settings, cluster, spool, clock, log, onUpdate);
   return {
     backend,

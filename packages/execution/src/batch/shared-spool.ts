@@ -5,6 +5,7 @@ import { GuestDiskMonitor } from '../attempt/guest-disk-monitor.ts';
 import type { BackendOptions } from '../backend/site-backend.ts';
 import { BatchAttempt } from './batch-attempt.ts';
 import type { BatchSystem } from './batch-system.ts';
+import type { ClusterClient } from './cluster-client.ts';
 import type { Notifications } from './notifications.ts';
 
 const POLL_MS = 200;
@@ -17,6 +18,7 @@ export class SharedSpool implements BatchSpool {
   constructor(
     private readonly site: BackendOptions,
     private readonly system: BatchSystem,
+    private readonly cluster: ClusterClient,
     private readonly attempts: Attempts,
     private readonly notifications: Notifications,
   ) {
@@ -31,7 +33,15 @@ export class SharedSpool implements BatchSpool {
     const { config, nameOf, log } = this.site;
     const owner = `${launch.owner}@${launch.guest ? nameOf(launch.supplier) : config.name}`;
     const notifyPath = this.notifications.pathOf(launch.key);
-    return new BatchAttempt(this.attempts.add(launch), owner, notifyPath, this.system, this.#disk, log);
+    return new BatchAttempt(
+      this.attempts.add(launch),
+      owner,
+      notifyPath,
+      this.system,
+      this.cluster,
+      this.#disk,
+      log,
+    );
   }
 
   watch(jobs: ReadonlyMap<AttemptKey, unknown>, onNews: (keys: AttemptKey[]) => void): void {

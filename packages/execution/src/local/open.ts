@@ -1,4 +1,4 @@
-import { THIS_PLATFORM } from '@intertie/common';
+import { THIS_PLATFORM, thisMachinesAbi } from '@intertie/common';
 import { type FreeSpaceProbe, SpoolGuard } from '@intertie/core';
 import { hasRoom } from '@intertie/files';
 import { fairShareBackend } from '../backend/fair-share-backend.ts';
@@ -23,7 +23,7 @@ export async function openProcessBackend(options: BackendOptions<ProcessSections
   const attempts = await openAttempts(options, 'runner', fallback);
   const machine = { gpus, memoryBytes, processes: config.limits.task_processes };
   const executor = new ProcessExecutor(attempts, { machine, runnerPath }, log);
-  const node = { id: 'here', cpus, gpus, memoryBytes, platform: THIS_PLATFORM };
+  const node = { id: 'here', cpus, gpus, memoryBytes, platform: THIS_PLATFORM, ...thisMachinesAbi() };
   const guard = new SpoolGuard(executor, node, freeSpaceProbe(blobStores.incomingDir, attempts.closed));
   return {
     backend: fairShareBackend(options, [node], guard),

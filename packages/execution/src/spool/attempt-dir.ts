@@ -41,6 +41,8 @@ export type AttemptFile =
   | 'node'
   /** The boot id of the node that ran the wrapper, which may be the gateway's own machine. */
   | 'boot'
+  /** What that node said of its CPU and its C library. */
+  | 'abi'
   /** The exit code of the first rank to fail. */
   | 'failed-rank'
   /** The wrapper has finished writing the logs. */

@@ -74,13 +74,13 @@ export class Site {
   constructor(
     world,
     name,
-    { cpus = 1, gpus = 0, slowness = 1, tickets = {}, platform = 'linux-x64', ...settings } = {},
+    { cpus = 1, gpus = 0, slowness = 1, tickets = {}, platform = 'linux-x64', abi = {}, ...settings } = {},
   ) {
     Object.assign(this, { world, name, id: name, slowness, tickets });
     this.machine = new LabelledMachine(world.time, (launch) => this.#plan(launch));
     // Every site has its own idea of the date.
     this.skewMs = (name.charCodeAt(0) % 3) * HOUR_MS;
-    this.node = { id: name, cpus, gpus, memoryBytes: 8 * GiB, platform };
+    this.node = { id: name, cpus, gpus, memoryBytes: 8 * GiB, platform, ...abi };
     this.settings = {
       self: name,
       name,

@@ -70,3 +70,32 @@ test("the site's own exclusions stay", async () => {
   await slurm.excluded('next', 4);
   expect(slurm.submissions('next')[0]).toMatch('--exclude=old[1-2],bad');
 });
+
+const V2 = 'flags\t: lm sse2 cx16 lahf_lm popcnt pni sse4_1 sse4_2 ssse3';
+const V3 = `${V2} abm avx avx2 bmi1 bmi2 f16c fma movbe xsave`;
+
+test('nodes are learnt from the tasks that they run, and a task is kept off those that are too old', async () => {
+  const slurm = await cluster();
+  const needing = (needs) => ({ needs: { ...ONE_CPU, ...needs } });
+  const advertised = () =>
+    slurm.backend.capacity().nodeClasses.map(({ cpuLevel, libc }) => [cpuLevel, libc].join());
+  expect(advertised()).toEqual([',', ',']);
+
+  await slurm.excluded('first', 1);
+  slurm.record('first', { abi: `${V2}\nglibc 2.17\n` });
+  await slurm.end('first', 'bad', 0);
+  expect(advertised()).toEqual(['x86-64-v2,glibc-2.17', ',']);
+  expect(await slurm.excluded('guess', 2, needing({ programs: { libc: 'glibc-2.28' } }))).toBe('bad');
+  expect(await slurm.excluded('asked', 3, needing({ cpuLevel: 'x86-64-v2' }))).toBe('good');
+});
+
+test('the configured level holds for nodes that have run nothing, and bounds the others', async () => {
+  const slurm = await cluster('cpu_level = "x86-64-v2"');
+  await slurm.excluded('first', 1);
+  slurm.record('first', { abi: `${V3}\nmusl libc (x86_64)\nVersion 1.2.4\n` });
+  await slurm.end('first', 'bad', 0);
+  expect(slurm.backend.capacity().nodeClasses).toMatchObject([
+    { cpuLevel: 'x86-64-v2', libc: 'musl-1.2.4' },
+    { cpuLevel: 'x86-64-v2', libc: undefined },
+  ]);
+});

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { machineMemoryBytes, THIS_PLATFORM } from '@intertie/common';
+import { machineMemoryBytes, THIS_PLATFORM, thisMachinesAbi } from '@intertie/common';
 import type { DesktopReading } from '@intertie/core';
 import type { NodeClass } from '@intertie/protocol';
 
@@ -15,7 +15,7 @@ export function hardwareOf(chosen: Partial<NodeClass>): NodeClass {
   // The memory is rounded to whole GiB, so that machines that differ by only a few pages form one class.
   const defaultMemoryBytes = GiB * Math.max(1, Math.round((MEMORY_SHARE * machineMemoryBytes()) / GiB));
   const { cpus = availableParallelism(), memoryBytes = defaultMemoryBytes, gpus = 0 } = chosen;
-  return { nodes: 1, cpus, memoryBytes, gpus, platform: THIS_PLATFORM };
+  return { nodes: 1, cpus, memoryBytes, gpus, platform: THIS_PLATFORM, ...thisMachinesAbi() };
 }
 
 /** The CPU time of normal-priority programs, less our own. The kernel counts tasks apart, as they are niced. */
