@@ -101,7 +101,6 @@ const LAYERS = {
     'arguments',
     'gateway',
     'views',
-    'programs',
     'files',
     'programs',
     'trees',

@@ -3,6 +3,7 @@ import { union } from 'es-toolkit';
 import { gatherInputs } from '../job/inputs.ts';
 import { gatherModules, isJobFile, planModularJob, requestWithoutFiles } from '../job/modular-plan.ts';
 import { type Invocation, planJob } from '../job/plan.ts';
+import { programNeedsOf } from '../job/programs.ts';
 import { type Finding, linesToAddFor, problem } from './finding.ts';
 import { ScriptAnalysis } from './script-analysis.ts';
 
@@ -44,7 +45,8 @@ async function checkSingleJob(client: Client | undefined, invocation: Invocation
   const addedTags = additions.filter(({ option }) => option === '--needs').map(({ value }) => value);
   // The gateway is asked about the job with the suggested tags, so that a tag which no site has is reported at once.
   const tags = union(plan.request.tags ?? [], addedTags);
-  findings.push(...(await refusalIn(client?.check({ ...plan.request, tags }))));
+  const programs = programNeedsOf(plan, inputs);
+  findings.push(...(await refusalIn(client?.check({ ...plan.request, tags, programs }))));
   return { findings, notices: plan.batch?.notices };
 }
 

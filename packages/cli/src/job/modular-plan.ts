@@ -7,6 +7,7 @@ import { UsageError } from '../process/errors.ts';
 import { gatherInputs, type JobInputs } from './inputs.ts';
 import { readJobFile } from './job-file.ts';
 import { type Invocation, type JobPlan, planJob } from './plan.ts';
+import { programNeedsOf } from './programs.ts';
 
 const PER_MODULE_OPTIONS = ['array', 'each', 'table', 'out'] as const;
 
@@ -67,7 +68,9 @@ export async function gatherModules({
   for (const { request, plan } of modules) {
     const hasEarlier = request.after?.length || request.pairedWith?.length;
     const hint = hasEarlier ? ' The outputs of earlier modules come by themselves, and need no `in`.' : '';
-    gathered.push({ request, inputs: await gatherInputs(plan).catch(inModule(path, request.name, hint)) });
+    const inputs = await gatherInputs(plan).catch(inModule(path, request.name, hint));
+    const job = { ...request.job, programs: programNeedsOf(plan, inputs) };
+    gathered.push({ request: { ...request, job }, inputs });
   }
   return gathered;
 }

@@ -15,6 +15,7 @@ import { submitExactlyOnce } from '../gateway/retries.ts';
 import { entriesOf, gatherInputs, inputsRequest } from '../job/inputs.ts';
 import { gatherModules, isJobFile, planModularJob, requestWithoutFiles } from '../job/modular-plan.ts';
 import { type Invocation, planJob } from '../job/plan.ts';
+import { programNeedsOf } from '../job/programs.ts';
 import { note } from '../terminal/print.ts';
 import { describeTree, sendTree } from '../trees/send.ts';
 import type { TreeSource } from '../trees/tree-source.ts';
@@ -70,9 +71,12 @@ async function prepareJob(client: Client, invocation: Invocation): Promise<Prepa
 
   const inputs = await gatherInputs(plan);
   if (batch) await refuseIfCertainToFail(batch, plan, inputs);
+  const programs = programNeedsOf(plan, inputs);
+  if (programs) await client.check({ ...request, programs });
   const files = await hashAll(entriesOf(inputs));
   const requestWith = async (mountOf: MountOf): Promise<JobRequest> => ({
     ...request,
+    programs,
     ...inputsRequest(inputs, files),
     mounts: await mountsOf(trees, mountOf),
   });
