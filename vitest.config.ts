@@ -8,6 +8,7 @@ const SLOW = [
   'test/carry.test.ts',
   'test/{guest-limits,firewall,task-directory,upgrade,mixed-versions}.test.ts',
   'test/{chaos,testnet,crash,trees,rollback,pool,reputation,conformance,broken-gateways}.test.ts',
+  'test/environments.test.ts',
 ];
 
 export default defineConfig(({ mode }) => ({

@@ -29,6 +29,8 @@ export interface JobOptions extends Omit<JobRequest, Derived> {
   out?: string[];
   carry?: string[];
   leaveOut?: string[];
+  conda?: string;
+  venv?: string;
 }
 
 interface Syntax<Value> {
@@ -98,6 +100,16 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
     '--leave-out <path>',
     'do not send this part of a carried directory, or what this link leads to (repeatable)',
     { parse: repeated, inJobFile: texts },
+  ],
+  conda: [
+    '--conda <name|path>',
+    'send this conda environment, and run the tasks with it activated',
+    { inJobFile: z.string("must be an environment's name or path, in quotes") },
+  ],
+  venv: [
+    '--venv <path>',
+    'send this Python venv with its interpreter, and run the tasks with it activated',
+    { inJobFile: z.string('must be a path in quotes') },
   ],
   env: [
     '--env <NAME=VALUE>',

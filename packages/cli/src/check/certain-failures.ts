@@ -4,6 +4,7 @@ import { posix } from 'node:path';
 import type { JobInputs } from '../job/inputs.ts';
 import type { JobPlan } from '../job/plan.ts';
 import { resolve, type ScriptCommand } from './command-sequence.ts';
+import { type ScriptEnvironments, undeclaredEnvironment, venvOf } from './environments.ts';
 import { makesNoFile, scriptRunBy } from './file-effects.ts';
 import { type Finding, type Findings, problem } from './finding.ts';
 import { MAKEFILES, makeCall } from './make.ts';
@@ -12,7 +13,12 @@ import { loadFailures } from './software.ts';
 import { TaskTree } from './task-tree.ts';
 import { unwrap } from './wrappers.ts';
 
-export function* certainFailures(commands: ScriptCommand[], plan: JobPlan, inputs: JobInputs): Findings {
+export function* certainFailures(
+  commands: ScriptCommand[],
+  plan: JobPlan,
+  inputs: JobInputs,
+  environments: ScriptEnvironments,
+): Findings {
   const tree = new TaskTree(plan, inputs);
   for (const command of commands) {
     const { line, directory, isSure } = command;
@@ -20,7 +26,14 @@ export function* certainFailures(commands: ScriptCommand[], plan: JobPlan, input
     const [program = '', ...args] = words;
     if (isSure) {
       if (refusal) yield problem(line, refusal);
-      if (!command.isSetUp) yield* loadFailures(line, program, args, plan.request.tags ?? []);
+      yield* environments.mismatch(line, program, args);
+      if (!command.isSetUp)
+        yield* loadFailures(
+          line,
+          program,
+          environments.unsettledArgs(program, args),
+          plan.request.tags ?? [],
+        );
       yield* missingFiles({ ...command, words }, tree);
     }
     for (const path of command.writes) tree.add(resolve(directory, path));
@@ -63,6 +76,8 @@ function mayExistLocally(path: string): boolean {
 }
 
 function missingFile(line: number, path: string): Finding {
+  const venv = venvOf(path);
+  if (venv) return undeclaredEnvironment(line, 'venv', venv);
   const add = { option: '--in', value: path } as const;
   if (mayExistLocally(path)) return problem(line, `${path} is not declared as an input.`, add);
   const cure = 'Check its name, or make it first.';

@@ -6,6 +6,7 @@ import type { BatchScript } from '../sbatch/batch-script.ts';
 import { OK_COMMENT } from '../sbatch/header.ts';
 import { certainFailures } from './certain-failures.ts';
 import { CommandSequence } from './command-sequence.ts';
+import { ScriptEnvironments } from './environments.ts';
 import { type Finding, type Findings, remark } from './finding.ts';
 import { LineCounter } from './line-counter.ts';
 import { outsidePathFindings } from './outside-paths.ts';
@@ -39,10 +40,11 @@ export class ScriptAnalysis {
     this.#syntax = batch.interpreter.kind === 'bourne-shell' ? parse(batch.script.text) : undefined;
   }
 
-  certainFailures(): Finding[] {
+  certainFailures(environments = new ScriptEnvironments(this.plan.environments)): Finding[] {
     if (!this.#syntax || this.#parseRemark()) return [];
     const { commands } = new CommandSequence(this.batch.script.text, this.#syntax, this.#scope());
-    return uniqBy(this.#dropMarkedOk(certainFailures(commands, this.plan, this.inputs)), ({ text }) => text);
+    const failures = certainFailures(commands, this.plan, this.inputs, environments);
+    return uniqBy(this.#dropMarkedOk(failures), ({ text }) => text);
   }
 
   /** The warnings for `submit`. A plain program in another language gets none, as nobody expects it to be analysed. */
@@ -55,16 +57,21 @@ export class ScriptAnalysis {
 
   /** Everything that may fail at another site, for `submit --check`. */
   async findings(): Promise<Finding[]> {
-    const trace = this.#trace();
     const { tags = [], outputs = [] } = this.plan.request;
+    const whole = this.#trace();
+    const given = new ScriptEnvironments(this.plan.environments);
+    const [environments, undeclared] = await given.withSuggested(whole, tags.length > 0);
+    const trace = environments.rest(whole);
     const files = new TaskFiles(this.plan, this.inputs);
 
-    const software = this.#dropMarkedOk(softwareFindings(trace, tags));
+    const software = this.#dropMarkedOk(softwareFindings(trace, tags, environments));
     const allTags = [...tags, ...software.flatMap(({ add }) => add?.value ?? [])];
     const reads = await readsOf(trace, files, outputs);
     const addedInputs = this.#dropMarkedOk(reads.findings).flatMap(({ add }) => add?.value ?? []);
     const isSweep = (this.plan.launch?.array?.count ?? 1) > 1;
     const guesses = this.#dropMarkedOk([
+      ...undeclared,
+      ...whole.calls.flatMap(({ line, program, args }) => environments.mismatch(line, program, args)),
       ...software,
       ...outsidePathFindings(trace, allTags),
       ...variableFindings(trace, allTags),
@@ -73,7 +80,7 @@ export class ScriptAnalysis {
     ]);
     // Where a line has both a guess and a certain failure, the guess is shown only if it suggests an option to add.
     const fixable = new Set(guesses.filter(({ add }) => add).map(({ line }) => line));
-    const failures = this.certainFailures().filter(({ line }) => !fixable.has(line));
+    const failures = this.certainFailures(environments).filter(({ line }) => !fixable.has(line));
     const failing = new Set(failures.map(({ line }) => line));
     const findings = [
       ...[this.#parseRemark() ?? []].flat(),

@@ -8,6 +8,7 @@ import {
   modulesLoadedBy,
   tagFor,
 } from '../sbatch/modules.ts';
+import { activatedBy, type ScriptEnvironments } from './environments.ts';
 import { type Findings, problem, remark } from './finding.ts';
 import { isSystemPath } from './outside-paths.ts';
 import { UNKNOWN } from './scope.ts';
@@ -21,9 +22,14 @@ const HAS_SHIM = /^(srun|module|ml|conda|mamba|micromamba)$/;
 interface Load {
   name: string;
   module: Module;
+  isConda?: boolean;
 }
 
-export function* softwareFindings({ calls }: Trace, tags: string[]): Findings {
+export function* softwareFindings(
+  { calls }: Trace,
+  tags: string[],
+  environments: ScriptEnvironments,
+): Findings {
   const loadsAny = calls.some(({ program, args }) => loadedBy(program, args).length > 0);
   for (const { line, program, args, refusal } of calls) {
     for (const load of loadedBy(program, args)) yield* loadFindings(line, load, tags);
@@ -33,7 +39,8 @@ export function* softwareFindings({ calls }: Trace, tags: string[]): Findings {
       yield problem(line, `A task cannot reach ${scheduler}, so ${program} will fail. Remove it.`);
     if (USES_NETWORK.test(`${program} ${args[0] ?? ''}`))
       yield remark(line, `Most sites give a task no network. Send what ${program} gets as an input.`);
-    const home = tags.length > 0 || loadsAny ? undefined : privateDirectoryOf(program);
+    const mayBeProvided = tags.length > 0 || loadsAny || environments.hasProgram(program);
+    const home = mayBeProvided ? undefined : privateDirectoryOf(program);
     const text = `${program} is in ${home}, which a task does not see. Ask for a tag that provides it.`;
     if (home) yield problem(line, text, { option: '--needs', value: program });
   }
@@ -48,8 +55,9 @@ export function* loadFailures(line: number, program: string, args: string[], tag
   }
 }
 
-function* loadFindings(line: number, { name, module }: Load, tags: string[]): Findings {
-  const askForTag = 'Ask for a tag that provides it: `intertie peers` lists them.';
+function* loadFindings(line: number, { name, module, isConda }: Load, tags: string[]): Findings {
+  const ask = isConda ? 'Bring your own with --conda, or ask' : 'Ask';
+  const askForTag = `${ask} for a tag that provides it: \`intertie peers\` lists them.`;
   if (name.includes(UNKNOWN)) {
     const text = 'What this loads is installed at one site.';
     if (tags.length === 0) yield problem(line, `${text} ${askForTag}`);
@@ -73,9 +81,8 @@ function* loadFindings(line: number, { name, module }: Load, tags: string[]): Fi
 
 /** The modules and environments that a command loads. */
 function loadedBy(program: string, args: string[]): Load[] {
-  const [verb, name = 'conda'] = args.filter((arg) => !arg.startsWith('-'));
-  const activates = /^(conda|mamba|micromamba|source|\.)$/.test(program) && verb === 'activate';
-  if (activates) return [{ name: posix.basename(name), module: environmentOf(posix.basename(name)) }];
+  const name = posix.basename(activatedBy(program, args) ?? '');
+  if (name) return [{ name, module: environmentOf(name), isConda: true }];
   return modulesLoadedBy(program, args).map((each) => ({ name: each, module: moduleOf(each) }));
 }
 

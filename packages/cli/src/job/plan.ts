@@ -2,6 +2,8 @@ import type { JobRequest } from '@intertie/api';
 import { countIndices, type IndexRange, indicesProblem, ownInputsProblem } from '@intertie/core';
 import { fillIn } from '@intertie/protocol';
 import type { JobOptions } from '../arguments/job-options.ts';
+import type { Environment } from '../environments/environment.ts';
+import { findEnvironments } from '../environments/find.ts';
 import type { LocalFile } from '../files/gather.ts';
 import { UsageError } from '../process/errors.ts';
 import { BatchScript } from '../sbatch/batch-script.ts';
@@ -38,6 +40,7 @@ export interface JobPlan {
   generated: LocalFile[];
   /** The image, environments and paths that tasks see read-only. */
   trees: TreeSource[];
+  environments: Environment[];
 }
 
 export async function planJob(invocation: Invocation): Promise<JobPlan> {
@@ -51,7 +54,7 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
   const batch = isCommand || !first ? undefined : BatchScript.read(await readScript(first), commandLine);
   const options = batch?.options ?? commandLine;
 
-  const { array, each, table, in: _in, out: _out, carry, leaveOut, ...unchanged } = options;
+  const { array, each, table, in: _in, out: _out, carry, leaveOut, conda, venv, ...unchanged } = options;
   const sweep = await sweepOf(batch ? args : words, options);
   const { indices, values } = sweep;
   const { in: paths = [], out, env } = sweep.options;
@@ -61,9 +64,11 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
   const problem = indicesProblem(indices) ?? ownInputsProblem(hasOwnInputs ? countIndices(indices) : 0);
   if (problem) throw new UsageError(problem);
 
-  const software = await softwareOf({ carry, leaveOut });
+  const environments = await findEnvironments({ conda, venv });
+  const text = batch?.script.text ?? words.join(' ');
+  const software = await softwareOf({ ...options, environments, text });
   const { command, logFiles, launch, generated }: Start = batch
-    ? startOf(batch, args, indices)
+    ? startOf(batch, args, indices, environments)
     : { command: words.length > 0 ? words : (software.defaultCommand ?? []), generated: [] };
   if (!command[0]) throw new UsageError('There is nothing to run. Give a command after --, or a script.');
   const request: JobRequest = {
@@ -88,19 +93,25 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
     indices,
     sweep,
     inputPaths,
-    generated,
+    generated: [...generated, ...(software.inputs ?? [])],
     trees,
+    environments,
   };
 }
 
 type Start = Pick<JobRequest, 'command' | 'logFiles'> &
   Pick<JobPlan, 'generated'> & { launch?: LauncherSettings };
 
-function startOf(batch: BatchScript, args: string[], indices: IndexRange[]): Start {
+function startOf(
+  batch: BatchScript,
+  args: string[],
+  indices: IndexRange[],
+  environments: Environment[],
+): Start {
   const { file, text } = batch.script;
   const command = [...batch.interpreter.command, `./${file.path}`, ...args];
   if (!batch.needsLauncher) return { command, generated: [file] };
   const { launch, logFiles } = batch.launcherFor(indices);
-  const support = supportFiles(launch, text, batch.options.tags ?? []);
+  const support = supportFiles(launch, text, batch.options.tags ?? [], environments);
   return { command: [LAUNCHER_PATH, ...command], logFiles, launch, generated: [file, ...support] };
 }

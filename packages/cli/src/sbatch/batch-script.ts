@@ -18,7 +18,7 @@ import { type Interpreter, interpreterOf } from './shebang.ts';
 import type { Allocation } from './srun/script.ts';
 
 const LOADS_SOFTWARE =
-  /^[^#]*\b(module\s+(-\S+\s+)*(load|add|try-load|swap|switch)|(conda|mamba|source)\s+activate)\b|^[ \t]*ml\s+\w/;
+  /^[^#]*\b(module\s+(-\S+\s+)*(load|add|try-load|swap|switch)|(conda|(micro)?mamba|source)\s+activate)\b|^[ \t]*ml\s+\w/;
 
 /** A script together with the job that its directives describe. */
 export class BatchScript {
@@ -64,9 +64,10 @@ export class BatchScript {
 
   /** Warns of a script that loads software but asks for no tag, since the load will fail. */
   get warning(): string | undefined {
-    if (!this.#firstLoad || this.options.tags?.length) return undefined;
+    const { tags, conda, venv } = this.options;
+    if (!this.#firstLoad || tags?.length || conda || venv) return undefined;
     const text =
-      'This loads software, but the job asks for no tag. `submit --check` prints the lines to add.';
+      'This loads software, but the job asks for no tag or environment. `submit --check` prints the lines to add.';
     return atLine(this.script.given, this.#firstLoad, text);
   }
 

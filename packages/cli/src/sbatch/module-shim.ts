@@ -1,6 +1,7 @@
 import { quoted } from '@intertie/common';
+import { type Environment, replacesModule } from '../environments/environment.ts';
 import { OK_COMMENT } from './header.ts';
-import { OTHER_VERBS } from './modules.ts';
+import { moduleOf, OTHER_VERBS } from './modules.ts';
 
 const LOAD_LINE = /\b(?:module|ml)\s[^#;&|]*/g;
 
@@ -8,12 +9,16 @@ const LOAD_LINE = /\b(?:module|ml)\s[^#;&|]*/g;
  * A shim for `module` and `ml`. If it cannot confirm the requested version, it kills the whole script. Few scripts
  * check the exit code of `module`, so the rest would otherwise run with whichever version the site has.
  */
-export function moduleShim(scriptText: string, tags: readonly string[]): string {
-  const markedOk = scriptText
+export function moduleShim(scriptText: string, tags: readonly string[], environments: Environment[]): string {
+  const isReplaced = (word: string): boolean =>
+    environments.some((each) => replacesModule(each, moduleOf(word).name));
+  const ignored = scriptText
     .split('\n')
-    .filter((line) => OK_COMMENT.test(line))
-    .flatMap((line) => line.match(LOAD_LINE) ?? [])
-    .flatMap((call) => call.replace(/["']/g, '').trim().split(/\s+/).slice(1))
+    .flatMap((line) =>
+      (line.match(LOAD_LINE) ?? [])
+        .flatMap((call) => call.replace(/["']/g, '').trim().split(/\s+/).slice(1))
+        .filter((word) => OK_COMMENT.test(line) || isReplaced(word)),
+    )
     // A variable in the marked line matches any text.
     .map((word) => quoted(word).replace(/\$\{?\w*\}?/g, "'*'"));
   return `#!/bin/sh
@@ -33,7 +38,7 @@ is_shown() {
 }
 
 load() {
-  ${markedOk.length > 0 ? `case $1 in ${markedOk.join('|')}) return ;; esac` : ''}
+  ${ignored.length > 0 ? `case $1 in ${ignored.join('|')}) return ;; esac` : ''}
   name= path=$(lower "\${1%/}") version=
   path=\${path%/default}; path=\${path%/latest}
   case $path in */[0-9]*|*/v[0-9]*) ;; *) path=$(printf %s "$path" | command -p sed -E 's,[-@]([0-9]),/\\1,') ;; esac

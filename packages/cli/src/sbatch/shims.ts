@@ -1,6 +1,7 @@
 // Shims for the programs that a cluster has and a task lacks, such as `module` and `conda`. A site's tag has already
 // done their work when the script starts.
 import { pickBy } from 'es-toolkit';
+import type { Environment } from '../environments/environment.ts';
 import type { LocalFile } from '../files/gather.ts';
 import { type LauncherSettings, launcherScript, SUPPORT_DIR } from './launcher.ts';
 import { moduleShim } from './module-shim.ts';
@@ -13,11 +14,12 @@ export function supportFiles(
   launch: LauncherSettings,
   scriptText: string,
   tags: readonly string[],
+  environments: Environment[],
 ): LocalFile[] {
   const load =
     tags.length > 0
       ? ':'
-      : `echo "Nothing can load \\"$*\\" here: software comes from a site's tag. Add #INTERTIE --needs TAG." >&2; exit 1`;
+      : `echo "Nothing can load \\"$*\\" here. Add #INTERTIE --conda NAME for an environment of yours, or --needs TAG for a site's." >&2; exit 1`;
   const conda = `#!/bin/sh
 case $1 in
   activate) ${load} ;;
@@ -25,13 +27,12 @@ case $1 in
   *) PATH=\${PATH#*/${SUPPORT_DIR}/bin:}; exec "\${0##*/}" "$@" ;;
 esac
 `;
-  const module = moduleShim(scriptText, tags);
+  const module = moduleShim(scriptText, tags, environments);
+  const condaShims = { activate: `#!/bin/sh\n${load}\n`, conda, mamba: conda, micromamba: conda };
+  // A conda environment that the job carries comes with shims of its own.
   const optionalShims = {
     ml: module,
-    activate: `#!/bin/sh\n${load}\n`,
-    conda,
-    mamba: conda,
-    micromamba: conda,
+    ...(environments.some(({ kind }) => kind === 'conda') ? {} : condaShims),
   };
   const mentioned = pickBy(optionalShims, (_, name) => new RegExp(`\\b${name}\\b`).test(scriptText));
   const shims = { module, ...(launch.allocation && { srun: srunScript(launch.allocation) }), ...mentioned };

@@ -9,6 +9,7 @@ import {
   type SubmittedInfo,
 } from '@intertie/api';
 import { refuseIfCertainToFail } from '../check/before-submit.ts';
+import { activeEnvironmentHints } from '../environments/hint.ts';
 import { type Hashed, hashAll } from '../files/hash-entries.ts';
 import { upload } from '../files/upload.ts';
 import { submitExactlyOnce } from '../gateway/retries.ts';
@@ -67,6 +68,7 @@ async function prepareJob(client: Client, invocation: Invocation): Promise<Prepa
   const plan = await planJob(invocation);
   const { request, batch, trees } = plan;
   if (batch) note(...batch.notices);
+  else if (trees.length === 0 && !request.tags?.length) note(...activeEnvironmentHints(request.command));
   await client.check(request);
 
   const inputs = await gatherInputs(plan);

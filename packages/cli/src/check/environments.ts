@@ -1,0 +1,118 @@
+// What a job's conda environment or venv settles for its script, and which one a script without any should be given.
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { attemptAsync } from 'es-toolkit';
+import {
+  CONDA_SET_UP,
+  type Environment,
+  isNameOf,
+  isVenv,
+  replacesModule,
+} from '../environments/environment.ts';
+import { findEnvironments } from '../environments/find.ts';
+import { absolutePath, realPathOf } from '../environments/local-files.ts';
+import { isInside } from '../files/paths.ts';
+import { moduleOf, modulesLoadedBy } from '../sbatch/modules.ts';
+import { type Finding, problem } from './finding.ts';
+import { UNKNOWN } from './scope.ts';
+import type { Trace } from './trace.ts';
+
+const CONDA = /^(conda|mamba|micromamba)$/;
+const SET_BY_ACTIVATION = { conda: /^CONDA_(PREFIX|DEFAULT_ENV)$/, venv: /^VIRTUAL_ENV$/ };
+
+/** The name or path of the conda environment that a command activates. */
+export function activatedBy(program: string, args: string[]): string | undefined {
+  const [first = '', name = 'base'] = args.filter((arg) => !arg.startsWith('-'));
+  if (CONDA.test(posix.basename(program))) return first === 'activate' ? name : undefined;
+  const isSourced = program === 'source' || program === '.';
+  // Without a name, a path such as "env/bin/activate" is usually that of a venv.
+  const isConda =
+    first === 'activate' || (first.endsWith('/bin/activate') && !venvOf(first) && args.length > 1);
+  return isSourced && isConda ? name : undefined;
+}
+
+/** The venv that a path such as "venv/bin/activate" or "~/venv/bin/python" lies in. */
+export function venvOf(path: string): string | undefined {
+  const [, prefix] = /^([^\0]+)\/bin\/[^/]+$/.exec(path) ?? [];
+  return prefix && isVenv(absolutePath(prefix)) ? prefix : undefined;
+}
+
+export class ScriptEnvironments {
+  readonly #conda: Environment | undefined;
+
+  constructor(private readonly environments: Environment[]) {
+    this.#conda = environments.find(({ kind }) => kind === 'conda');
+  }
+
+  /** Adds those that the script activates and this machine has, each with the finding that asks for it. */
+  async withSuggested({ calls, paths }: Trace, hasTags: boolean): Promise<[ScriptEnvironments, Finding[]]> {
+    const activations = calls.map(({ line, program, args }) => ({ line, value: activatedBy(program, args) }));
+    const wanted = {
+      // A tag may be what provides the environment.
+      conda: hasTags ? undefined : activations.findLast(({ value }) => value),
+      venv: paths.map(({ line, path }) => ({ line, value: venvOf(path) })).find(({ value }) => value),
+    };
+    const all = [...this.environments];
+    const findings: Finding[] = [];
+    for (const kind of ['conda', 'venv'] as const) {
+      const { line, value } = wanted[kind] ?? {};
+      if (!value || all.some((each) => each.kind === kind)) continue;
+      const [, found] = await attemptAsync(() => findEnvironments({ [kind]: value }));
+      if (!found) continue;
+      all.push(...found);
+      findings.push(undeclaredEnvironment(line, kind, value));
+    }
+    return [new ScriptEnvironments(all), findings];
+  }
+
+  /** The trace without the loads, paths and variables that the environments provide. */
+  rest({ calls, paths, unset }: Trace): Trace {
+    return {
+      calls: calls.map((call) => ({ ...call, args: this.unsettledArgs(call.program, call.args) })),
+      paths: paths.filter(({ path }) => !this.#hasPath(path)),
+      unset: unset.filter(
+        ({ name }) => !this.environments.some(({ kind }) => SET_BY_ACTIVATION[kind].test(name)),
+      ),
+    };
+  }
+
+  /** A command's arguments, less the modules and environments that it has no need to load. */
+  unsettledArgs(program: string, args: string[]): string[] {
+    if (this.#conda && activatedBy(program, args)) return [];
+    const replaced = modulesLoadedBy(program, args).filter((module) =>
+      this.environments.some((environment) => replacesModule(environment, moduleOf(module).name)),
+    );
+    return args.filter((arg) => !replaced.includes(arg));
+  }
+
+  /** A problem if the command activates another conda environment than the job's. */
+  mismatch(line: number, program: string, args: string[]): Finding[] {
+    const name = activatedBy(program, args);
+    if (!this.#conda || !name || name === 'base' || name.includes(UNKNOWN) || isNameOf(this.#conda, name))
+      return [];
+    const cure = 'A job has one conda environment, so make them agree, or split the job.';
+    return [problem(line, `This activates ${name}, and the job has ${this.#conda.label}. ${cure}`)];
+  }
+
+  hasProgram(name: string): boolean {
+    return this.environments.some(({ prefix }) => existsSync(join(prefix, 'bin', name)));
+  }
+
+  #hasPath(path: string): boolean {
+    if (this.#conda && CONDA_SET_UP.test(path) && !venvOf(path)) return true;
+    // Of a relative path, a task has only the programs.
+    if (!/^[/~]|\/bin\/[^/]+$/.test(path) || path.startsWith('..')) return false;
+    return this.environments.some(({ prefix }) =>
+      [prefix, realPathOf(prefix) ?? prefix].some((each) => isInside(each, absolutePath(path))),
+    );
+  }
+}
+
+export function undeclaredEnvironment(
+  line: number | undefined,
+  kind: Environment['kind'],
+  value: string,
+): Finding {
+  const text = `${value} is a ${kind === 'conda' ? 'conda environment' : 'venv'} of yours, which travels only with --${kind}.`;
+  return problem(line, text, { option: `--${kind}`, value });
+}

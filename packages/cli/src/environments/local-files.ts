@@ -1,0 +1,33 @@
+// Looking at the user's files, most of which may or may not exist.
+import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { decodeText } from '@intertie/common';
+import { attempt } from 'es-toolkit';
+
+/** Makes a path absolute. No shell has expanded "~" or $HOME in a job file or an #INTERTIE line. */
+export function absolutePath(given: string): string {
+  return resolve(given.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, homedir));
+}
+
+/** Undefined if the path leads nowhere. */
+export function realPathOf(path: string): string | undefined {
+  return attempt(() => realpathSync.native(path))[1] ?? undefined;
+}
+
+/** Whether a host has a directory or file of its own at this path, or may have. */
+export function isInSystem(path: string): boolean {
+  return /^\/(usr|bin|sbin|lib\w*)(\/|$)/.test(path);
+}
+
+export function isDirectory(path: string): boolean {
+  return attempt(() => statSync(path).isDirectory())[1] ?? false;
+}
+
+export function textOf(path: string): string {
+  return attempt(() => decodeText(readFileSync(path)))[1] ?? '';
+}
+
+export function namesIn(directory: string): string[] {
+  return attempt(() => readdirSync(directory).sort())[1] ?? [];
+}
