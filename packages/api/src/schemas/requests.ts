@@ -96,6 +96,10 @@ export const jobRequest = z.strictObject({
   sites: z.array(z.string()).min(1).optional(),
   after: z.array(jobId).default([]).describe('Jobs that must succeed first.'),
   afterAny: z.array(jobId).default([]).describe('Jobs that only have to end.'),
+  fromJobs: z
+    .array(jobId)
+    .optional()
+    .describe('Jobs that must succeed first, and whose outputs are among its inputs.'),
   directory: pathName
     .startsWith('/')
     .optional()

@@ -144,6 +144,11 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
     'start only after this job has ended, successfully or not (repeatable)',
     { parse: jobIds },
   ],
+  fromJobs: [
+    '--from-job <id>',
+    "start after this job has succeeded, with its outputs as inputs; --in with a placeholder picks out each task's own (repeatable)",
+    { parse: jobIds },
+  ],
   tags: [
     '--needs <tag>',
     'software or data that the site must have, such as samtools or samtools/1.19 (repeatable)',

@@ -19,7 +19,9 @@ export class TaskTree {
 
   constructor({ request }: JobPlan, inputs: JobInputs) {
     // An earlier job may write what this one reads.
-    this.#mayHoldAnything = Boolean(request.after?.length || request.afterAny?.length);
+    this.#mayHoldAnything = Boolean(
+      request.after?.length || request.afterAny?.length || request.fromJobs?.length,
+    );
     for (const { path, kind } of entriesOf(inputs)) {
       this.#addPath(path);
       if (kind === 'link') this.#links.add(path);

@@ -60,7 +60,7 @@ export function addResultCommands(program: CliCommand): void {
         note('Until it is over, --verify may take back a result. A later fetch brings the one that stands.');
       if (passedOver > 0)
         note(`${pluralize(passedOver, 'failed task')} left files too. Add --failed to get them.`);
-      reportConflicts(id, conflicts);
+      await reportConflicts(client, id, conflicts);
       reportGone(id, gone);
       reportRemarks(fetched.remarks);
       if (conflicts.length + gone.length > 0) process.exitCode = 1;

@@ -1,6 +1,8 @@
 // Tells the user which outputs were not fetched, and how to get them.
 
+import type { Client } from '@intertie/api';
 import { note, pluralize } from '../terminal/print.ts';
+import { taskLabel } from '../views/job.ts';
 import type { Conflict, Producer } from './download-plan.ts';
 
 const SHOWN_SPANS = 20;
@@ -9,11 +11,19 @@ function taskName(index: number | string, module: string | undefined): string {
   return module ? `${index} of ${module}` : `${index}`;
 }
 
-export function reportConflicts(id: string, [first, ...others]: Conflict[]): void {
+export async function reportConflicts(
+  client: Client,
+  id: string,
+  [first, ...others]: Conflict[],
+): Promise<void> {
   if (!first) return;
   const more = others.length > 0 ? `, and tasks differ on ${pluralize(others.length, 'more path')}` : '';
   const { tasks, modules } = first;
-  const producers = tasks.map((index, at) => taskName(index, modules?.[at]));
+  const producers = await Promise.all(
+    tasks.map(async (index, at) =>
+      modules ? taskName(index, modules[at]) : await client.explain(id, index).then(taskLabel, () => index),
+    ),
+  );
   const what = `Tasks ${producers.join(' and ')} wrote different files as ${JSON.stringify(first.path)}${more}`;
   note(`${what}. Those were not fetched. Get every task's copy with: intertie fetch ${id} --per-task`);
 }

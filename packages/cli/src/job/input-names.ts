@@ -30,8 +30,8 @@ export function patternsOf(
 
 /** Returns undefined for a job that waits for no other, since no earlier job can change its inputs. */
 export function inputNamesOf(options: JobOptions, columns?: string[]): InputNames | undefined {
-  const { after = [], afterAny = [] } = options;
-  if (after.length + afterAny.length === 0) return undefined;
+  const { after = [], afterAny = [], fromJobs = [] } = options;
+  if (after.length + afterAny.length + fromJobs.length === 0) return undefined;
   return {
     patterns: options.in?.flatMap((path) => patternsOf(path, '--in', '**', columns)),
     each: options.each?.flatMap((path) => patternsOf(path, '--each', '**')),

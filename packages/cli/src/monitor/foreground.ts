@@ -45,7 +45,7 @@ export async function runInForeground(
   const { conflicts, passedOver, remarks } = await retryAcrossRestarts(() =>
     download(client, job, { to: '.', failed: true, keepsExisting: true }),
   );
-  reportConflicts(id, conflicts);
+  await reportConflicts(client, id, conflicts);
   if (passedOver > 0)
     note(`Files of failed tasks did not replace yours. To get them: intertie fetch ${id} --failed`);
   reportRemarks(remarks);

@@ -1,5 +1,4 @@
 import {
-  globMatcher,
   haveSameContent,
   isDirectory,
   LIMITS,
@@ -8,14 +7,13 @@ import {
   type SiteId,
   withParents,
 } from '@intertie/protocol';
-import { bisectLeft } from 'd3-array';
 import type { InputRefresh } from '../jobs/feeding.ts';
 import type { JobRecord } from '../jobs/job.ts';
 import type { PastAttempt } from '../jobs/task.ts';
 import { anyTaskMatcher, FeedError, staleInput } from './input-refresh.ts';
+import { PathIndex, WILDCARD } from './path-index.ts';
 
-const MAX_PATHS = LIMITS.filesPerSet + LIMITS.ownInputFiles;
-const WILDCARD = /[*?[\\]/;
+export const MAX_EARLIER_PATHS = LIMITS.filesPerSet + LIMITS.ownInputFiles;
 
 interface Write {
   /** The entry's path is relative to the later job's directory. */
@@ -52,7 +50,7 @@ export class EarlierOutputs {
   readonly #copies: Set<string>;
   readonly #realPaths: Map<string, string>;
   readonly #matchers: ((path: string) => boolean)[];
-  #sorted: string[] | undefined;
+  #index: PathIndex | undefined;
 
   /** `copies` are the input files that were uploaded for all of the job's tasks. */
   constructor(
@@ -136,10 +134,10 @@ export class EarlierOutputs {
   #addWrite(write: Write): void {
     const { path } = write.entry;
     const history = this.#paths.get(path) ?? { latest: [], overwritten: [] };
-    if (this.#paths.set(path, history).size > MAX_PATHS)
+    if (this.#paths.set(path, history).size > MAX_EARLIER_PATHS)
       throw new FeedError({
         cause: 'inputs-too-large',
-        detail: `its inputs match over ${MAX_PATHS} earlier outputs`,
+        detail: `its inputs match over ${MAX_EARLIER_PATHS} earlier outputs`,
       });
     // Keep at most two different versions from one job's tasks, so that an array costs no more than one task.
     const siblings = history.latest.filter(({ job }) => job.id === write.job.id);
@@ -191,15 +189,9 @@ export class EarlierOutputs {
     return false;
   }
 
-  /** Scans only the paths that share the pattern's prefix, since each task may have a pattern of its own. */
   #matching(pattern: string): string[] {
-    this.#sorted ??= [...this.#paths.keys()].sort();
-    const paths = this.#sorted;
-    const [prefix = ''] = pattern.split(WILDCARD);
-    const first = bisectLeft(paths, prefix);
-    let end = first;
-    while (paths[end]?.startsWith(prefix)) end++;
-    return paths.slice(first, end).filter(globMatcher(pattern));
+    this.#index ??= new PathIndex(this.#paths.keys());
+    return this.#index.matching(pattern);
   }
 }
 
@@ -235,7 +227,8 @@ function inputFrom({ entry, site, job }: Write, path: string): Refreshed {
   return { entry: { ...entry, path }, from: site };
 }
 
-function targetOf(path: string, link: string): string {
+/** The path that a link at `path` points to. */
+export function targetOf(path: string, link: string): string {
   const names = path.split('/').slice(0, -1);
   for (const name of link.split('/')) {
     if (name === '..') names.pop();

@@ -1,8 +1,10 @@
 // A job's inputs are copied at submission, but the jobs that it waits for may rewrite them later.
 
-import { globMatcher, type ManifestEntry, PLACEHOLDER } from '@intertie/protocol';
+import { fillInPattern, globMatcher, type ManifestEntry, PLACEHOLDER } from '@intertie/protocol';
+import { partition } from 'es-toolkit';
 import type { FeedFailure, InputRefresh } from '../jobs/feeding.ts';
-import { type JobId, type JobRecord, jobState, type Progress } from '../jobs/job.ts';
+import { IndexSet } from '../jobs/index-set.ts';
+import { type JobId, type JobRecord, jobState, type Progress, type TaskInputs } from '../jobs/job.ts';
 
 export interface EarlierJob {
   record: JobRecord;
@@ -22,7 +24,7 @@ export function staleInput(detail: string): FeedError {
 
 /**
  * The refresh to keep for reruns, once a job has its inputs. The items of --each have been checked, and a rerun has
- * only some of them. A module keeps none, since no earlier job may replace the outputs of other modules.
+ * only some of them. A job that takes outputs keeps none, since no earlier job may replace those.
  */
 export function refreshOnceFed({ refresh, takes }: JobRecord): InputRefresh | undefined {
   return refresh && !takes ? { ...refresh, each: [], isDue: false } : undefined;
@@ -39,6 +41,28 @@ export function anyTaskMatcher(pattern: string): (path: string) => boolean {
   const numberless = pattern.replaceAll('{index}', '*');
   const last = [...numberless.matchAll(PLACEHOLDER)].at(-1);
   return globMatcher(last ? `**/*${numberless.slice(last.index + last[0].length)}` : numberless);
+}
+
+/** The patterns of a job's --in, with those that have a placeholder filled in for each of its tasks. */
+export interface TaskPatterns {
+  shared: string[];
+  byTask: string[][];
+}
+
+export function taskPatternsOf(
+  patterns: readonly string[],
+  { indices }: JobRecord,
+  tasks: readonly TaskInputs[],
+): TaskPatterns {
+  const [shared, own] = partition(
+    patterns,
+    (pattern) => fillInPattern(pattern, 0, tasks[0] ?? {}) === pattern,
+  );
+  const all = new IndexSet(indices);
+  const byTask = tasks.map((task, position) =>
+    own.map((each) => fillInPattern(each, all.at(position), task)),
+  );
+  return { shared, byTask };
 }
 
 /** Throws unless each pattern that matched nothing at submission matches one of the task's inputs by now. */

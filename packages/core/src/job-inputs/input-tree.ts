@@ -1,11 +1,19 @@
 import { haveSameContent, isDirectory, LIMITS, type ManifestEntry, parentsOf } from '@intertie/protocol';
 import type { FeedFailure } from '../jobs/feeding.ts';
+import type { JobId } from '../jobs/job.ts';
 
 export interface InputSource {
   /** The source's name in error messages. */
   label: string;
-  /** The module that made the inputs, and the modules that it came after. Absent for the user's own files. */
+  /** The module or job that made the inputs, and those that it came after. Absent for the user's own files. */
   module?: { name: string; after: readonly string[] };
+  /** A file of the user's own that was changed after this time may be newer than the source's, and is not replaced. */
+  editedAfter?: number;
+}
+
+/** The name of a job among the modules of `InputSource`. No module can have it. */
+export function sourceNameOf(job: JobId): string {
+  return `job ${job}`;
 }
 
 interface Claim {
@@ -14,9 +22,10 @@ interface Claim {
 }
 
 /** Whether a claim would have overwritten `earlier`, if all the modules had run in one directory. */
-function overwrites({ entry, source: { module } }: Claim, earlier: Claim): boolean {
+function overwrites({ entry, source: { module, editedAfter = Infinity } }: Claim, earlier: Claim): boolean {
   if (!module || isDirectory(entry) || isDirectory(earlier.entry)) return false;
-  return !earlier.source.module || module.after.includes(earlier.source.module.name);
+  if (!earlier.source.module) return (earlier.entry.mtimeUs ?? 0) / 1000 <= editedAfter;
+  return module.after.includes(earlier.source.module.name);
 }
 
 /** Merges inputs from several sources. Two different files at one path clash, unless one overwrites the other. */

@@ -1,24 +1,27 @@
 import type { JobId } from '../context/numbering.ts';
 
-/** Names an earlier module whose outputs are to become a job's inputs. */
+/** Names an earlier module or job whose outputs are to become a job's inputs. */
 export interface Feed {
-  module: string;
+  /** Absent for a job that was named with --from-job. */
+  module?: string;
   /** If true, each task gets only the outputs of the task with the same index. */
   paired: boolean;
-  /** The jobs that made the outputs: one, or more after reruns. Empty until the modular job is submitted. */
+  /** The jobs that made the outputs: one, or more after reruns. A module's are empty until the modular job is submitted. */
   jobs: JobId[];
 }
 
 /** These failures end a job at its origin, so they are not among the causes that the protocol carries. */
 export const FEED_ADVICE = {
   'input-clash':
-    'Two different files would be its input under one path. Give them different names, or keep one back with --out.',
+    'Two different files would be its input under one path. Give them different names, keep one back with --out, or name only the files that it needs with --in.',
   'inputs-too-large':
     'The jobs or modules before it made more than it can be given. Keep some back with --out, or pack them with tar.',
   'input-stale':
     'An input may be older than what an earlier job wrote. Once that job has ended, fetch it, keep the copy that you want, and submit this one again without --after.',
   'input-missing':
     'An input was not there at submission, and no earlier job wrote it. Check --in, and the --out of those jobs.',
+  'outputs-unavailable':
+    'A job that it names with --from-job lacks some of its results. Rerun that job, and then this one.',
   'feeding-failed':
     "The gateway could not pass on the earlier outputs. Tell the site's administrator, and then rerun.",
 } as const;

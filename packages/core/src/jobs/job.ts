@@ -40,6 +40,8 @@ export interface JobSpec extends JobPolicy {
   partOf?: JobId;
   /** Outputs that must still become this job's inputs. No task is placed until then. */
   takes?: Feed[];
+  /** The first runs of the jobs and modules that were named with --from-job. */
+  fromJobs?: JobId[];
   /** If absent, the objective is the shortest time. */
   objective?: 'reliability';
 }

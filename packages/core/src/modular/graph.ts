@@ -20,7 +20,7 @@ export function inOrder<Module extends GraphModule>(
     const { name, takes = [] } = module;
     if (path.includes(name)) return [...path.slice(path.indexOf(name)), name];
     for (const feed of takes) {
-      const cycle = visit(named.get(feed.module), [...path, name]);
+      const cycle = feed.module === undefined ? undefined : visit(named.get(feed.module), [...path, name]);
       if (cycle) return cycle;
     }
     order.add(module);
@@ -67,6 +67,7 @@ function nameProblem(name: string, earlier: ReadonlyMap<string, GraphModule>): s
 function feedsProblem(module: GraphModule, named: ReadonlyMap<string, GraphModule>): string | undefined {
   const seen = new Set<string>();
   for (const { module: name, paired, jobs } of module.takes ?? []) {
+    if (name === undefined) continue;
     if (seen.has(name))
       return `It names ${JSON.stringify(name)} twice. Give that once, in after or in paired_with.`;
     seen.add(name);

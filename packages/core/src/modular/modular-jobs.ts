@@ -82,7 +82,7 @@ export class ModularJobs {
     for (const { taskInputs, ...spec } of sorted.order) {
       const after = [...(spec.after ?? [])];
       const takes = spec.takes?.map((feed) => {
-        const job = ids.get(feed.module);
+        const job = feed.module === undefined ? undefined : ids.get(feed.module);
         if (job === undefined) return feed;
         after.push({ job, mustSucceed: true, module: feed.module });
         return { ...feed, jobs: [...feed.jobs, job] };

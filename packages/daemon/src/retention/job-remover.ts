@@ -116,7 +116,7 @@ export class JobRemover {
       const visited = new Set<JobId>();
       for await (const page of snapshot.pages('openJob')) {
         for (const [, record] of page)
-          if (record.refresh?.isDue)
+          if (record.refresh?.isDue || record.takes)
             consumers.add(record, [...(await earlierJobs(this.reader, record, visited)).keys()]);
       }
       return consumers;

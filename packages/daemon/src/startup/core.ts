@@ -10,6 +10,7 @@ import { Engine } from '../engine/engine.ts';
 import { InputGatherer } from '../jobs/inputs/input-gatherer.ts';
 import { InputProvider } from '../jobs/inputs/input-provider.ts';
 import { InputRefresher } from '../jobs/inputs/input-refresher.ts';
+import { JobOutputReader } from '../jobs/inputs/job-output-reader.ts';
 import { ResultFiles } from '../jobs/results/result-files.ts';
 import { DiskMonitor } from '../monitoring/disk-monitor.ts';
 import { eventMetrics } from '../monitoring/event-metrics.ts';
@@ -139,7 +140,13 @@ export async function startCore(startup: Startup, storage: Storage, core: Core):
     log,
   );
   const refresher = new InputRefresher(reader, blobStores, manifests, core.results);
-  const gatherer = new InputGatherer(reader, blobStores, manifests, refresher);
+  const gatherer = new InputGatherer(
+    reader,
+    blobStores,
+    manifests,
+    refresher,
+    new JobOutputReader(reader, core.results),
+  );
   const inputProvider = new InputProvider(engine, gateway.modular, gatherer, blobStores.pins, log);
 
   // This measures a directory inside the spool, so that a spool that is not mounted is noticed.

@@ -13,7 +13,12 @@ import { chosen, href, pageStart } from '../route.ts';
 
 const PAGE_TASKS = 50;
 
-function columnsFor(id: string): Column<TaskInfo>[] {
+function columnsFor(id: string, tasks: TaskInfo[]): Column<TaskInfo>[] {
+  // Under --table, the first cell is the one that best tells the rows apart.
+  const [column] = Object.keys(tasks[0]?.row ?? {});
+  const rowName: Column<TaskInfo>[] = column
+    ? [{ title: column, kind: 'long', cell: ({ row }) => row?.[column] }]
+    : [];
   return [
     {
       title: 'Task',
@@ -23,6 +28,7 @@ function columnsFor(id: string): Column<TaskInfo>[] {
         </a>
       ),
     },
+    ...rowName,
     { title: 'State', kind: 'state', cell: ({ state }) => <StateBadge state={state} /> },
     { title: 'Site', kind: 'name', cell: ({ site }) => site },
     {
@@ -113,7 +119,7 @@ export function TaskList({ job: { id, total, counts, finishedAt } }: { job: JobI
           <>
             {(from > 0 || next !== null) && pager(next)}
             {items.length > 0 ? (
-              <Table columns={columnsFor(id)} rows={items} keyOf={({ index }) => index} />
+              <Table columns={columnsFor(id, items)} rows={items} keyOf={({ index }) => index} />
             ) : (
               <Empty title={`No ${from > 0 ? 'more ' : ''}${state ?? ''} tasks`} />
             )}

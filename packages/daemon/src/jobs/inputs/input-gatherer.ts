@@ -1,4 +1,5 @@
 import {
+  checkAbsent,
   type Feed,
   FeedError,
   type FeedResult,
@@ -8,7 +9,10 @@ import {
   InputTree,
   type JobId,
   type JobRecord,
+  sourceNameOf,
+  type TakenOutput,
   type TaskInputs,
+  taskPatternsOf,
 } from '@intertie/core';
 import {
   type BlobStore,
@@ -20,7 +24,9 @@ import {
 import { type Blob, type FileSet, LIMITS, MalformedError, type ManifestEntry } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { type JobReader, type StoredJob, successfulAttemptOf } from '../../store/job-reader.ts';
+import { EMPTY_LOG } from '../results/log-files.ts';
 import type { InputRefresher, OwnInputs } from './input-refresher.ts';
+import type { JobOutputReader } from './job-output-reader.ts';
 
 const CONCURRENCY = 16;
 const OWN_INPUTS: InputSource = { label: 'its own inputs' };
@@ -28,8 +34,12 @@ const OWN_INPUTS: InputSource = { label: 'its own inputs' };
 /** A set of files to add to a job's inputs, with the blob store that has them and the task that made them. */
 interface Contribution {
   blobStore: BlobStore;
-  set: FileSet | undefined;
+  set: FileSet | ManifestEntry[] | undefined;
   source: InputSource;
+}
+
+function pathsOf(entries: ManifestEntry[]): Set<string> {
+  return new Set(entries.map(({ path }) => path));
 }
 
 /**
@@ -42,6 +52,7 @@ export class InputGatherer {
     private readonly blobStores: BlobStores,
     private readonly manifests: ManifestCache,
     private readonly refresher: InputRefresher,
+    private readonly jobOutputs: JobOutputReader,
   ) {}
 
   async gather(id: JobId, pinOwner: PinOwner): Promise<FeedResult> {
@@ -52,7 +63,7 @@ export class InputGatherer {
       const own = record.refresh?.isDue
         ? await this.refresher.refresh(record, record.refresh, sent, target)
         : sent;
-      return await this.#addModuleOutputs(record, own, target);
+      return await this.#addOutputs(record, own, target);
     } catch (error) {
       if (error instanceof FeedError) return { kind: 'failed', failure: error.failure };
       // Each merged set of files was valid by itself, so the result can only be invalid by being too large.
@@ -62,12 +73,20 @@ export class InputGatherer {
     }
   }
 
-  async #addModuleOutputs(record: JobRecord, own: OwnInputs, target: BlobStore): Promise<FeedResult> {
+  async #addOutputs(record: JobRecord, own: OwnInputs, target: BlobStore): Promise<FeedResult> {
     const merge = this.#mergerInto(target);
+    const { patterns = [], absent = [] } = record.refresh ?? {};
+    const named = taskPatternsOf(patterns, record, own.taskInputs);
+    const required = taskPatternsOf(absent, record, own.taskInputs);
+    const taken = (await this.jobOutputs.outputsFor(record)).map((outputs) => outputs.select(named));
     const shared = new InputTree();
+    // The outputs of jobs go first, so that the user's copy of a file is compared only with its last version.
+    await merge(shared, this.#contributionsOf(taken.flatMap(({ shared }) => shared)));
     await merge(shared, [{ blobStore: target, set: own.inputs, source: OWN_INPUTS }]);
-    for (const feed of record.takes?.filter(({ paired }) => !paired) ?? [])
+    for (const feed of record.takes?.filter(({ module, paired }) => module && !paired) ?? [])
       for await (const page of this.#outputsOf(feed)) await merge(shared, page);
+    const sharedPaths = pathsOf(shared.entries);
+    checkAbsent(required.shared, [sharedPaths]);
     const inputs = await storeFileSet(target, shared.entries);
 
     // Each task's set is rebuilt even if it gains nothing, because it must not repeat any of the shared inputs.
@@ -77,8 +96,10 @@ export class InputGatherer {
     const limit = pLimit(CONCURRENCY);
     const storing = limit.map(tasks, async (contributions, position) => {
       const tree = new InputTree(shared);
-      await merge(tree, contributions);
+      const fromJobs = this.#contributionsOf(taken.flatMap(({ byTask }) => byTask[position] ?? []));
+      await merge(tree, [...fromJobs, ...contributions]);
       const { entries } = tree;
+      checkAbsent(required.byTask[position] ?? [], [pathsOf(entries), sharedPaths]);
       entriesByTask.push(entries);
       files += entries.filter(({ content }) => content).length;
       if (files > LIMITS.ownInputFiles)
@@ -91,6 +112,14 @@ export class InputGatherer {
     const taskInputs = await storing.finally(() => limit.clearQueue());
     await target.sync();
     return { kind: 'inputs', inputs, taskInputs, features: featuresForInputs(shared.entries, entriesByTask) };
+  }
+
+  #contributionsOf(outputs: TakenOutput[]): Contribution[] {
+    return outputs.map(({ entry, source, site }) => ({
+      blobStore: this.blobStores.results(site),
+      set: [entry],
+      source,
+    }));
   }
 
   /** Lists each task's own inputs, and the outputs of the task with the same index in each paired module. */
@@ -119,20 +148,25 @@ export class InputGatherer {
       const files = new Map<string, { blobStore: BlobStore; blob: Blob }>();
       for (const { blobStore, set, source } of contributions) {
         if (!set) continue;
-        const { entries, blobs } = await this.manifests.read(blobStore, set);
+        const entries = Array.isArray(set) ? set : (await this.manifests.read(blobStore, set)).entries;
         const failure = tree.add(entries, source);
         if (failure) throw new FeedError(failure);
-        if (blobStore !== target) for (const [hash, blob] of blobs) files.set(hash, { blobStore, blob });
+        if (blobStore !== target)
+          for (const { content: blob } of entries) if (blob) files.set(blob.hash, { blobStore, blob });
       }
-      await limit.map(files.values(), ({ blobStore, blob }) => target.linkFrom(blobStore, blob));
+      // An empty log has no file in any blob store to link to.
+      await limit.map(files.values(), async ({ blobStore, blob }) => {
+        await (blob.bytes === 0 ? target.put(EMPTY_LOG, []) : target.linkFrom(blobStore, blob));
+      });
     };
   }
 
-  async *#outputsOf({ module, jobs }: Feed): AsyncGenerator<(Contribution & { index: number })[]> {
+  async *#outputsOf({ module = '', jobs }: Feed): AsyncGenerator<(Contribution & { index: number })[]> {
     for (const id of jobs) {
       const job = await this.#job(id);
       const isArray = job.progress.total > 1 || jobs.length > 1;
-      const after = job.record.after?.flatMap((earlier) => earlier.module ?? []) ?? [];
+      const { after: awaited = [], fromJobs = [] } = job.record;
+      const after = [...awaited.flatMap((earlier) => earlier.module ?? []), ...fromJobs.map(sourceNameOf)];
       for await (const page of this.reader.touchedTasks(job)) {
         yield page.flatMap((task) => {
           const [{ index }, attempt] = [task, successfulAttemptOf(task)];

@@ -1,17 +1,16 @@
 import {
-  checkAbsent,
   checkFailuresFixed,
   EarlierOutputs,
-  IndexSet,
   type InputRefresh,
   type JobRecord,
   type PastAttempt,
   type Refreshed,
   staleInput,
   type TaskInputs,
+  taskPatternsOf,
 } from '@intertie/core';
 import { type BlobStore, type BlobStores, type ManifestCache, storeFileSet } from '@intertie/files';
-import { type FileSet, fillInPattern, findPathConflict, type ManifestEntry } from '@intertie/protocol';
+import { type FileSet, findPathConflict, type ManifestEntry } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { earlierJobs } from '../../store/earlier-jobs.ts';
 import { finalAttemptOf, type JobReader } from '../../store/job-reader.ts';
@@ -49,20 +48,11 @@ export class InputRefresher {
     const outputs = await this.#earlierOutputs(record, refresh, [...sharedCopies, ...ownCopies.flat()]);
     outputs.checkItems(new Set(taskInputs.map(({ item }) => item)));
 
-    const isShared = (pattern: string): boolean => fillInPattern(pattern, 0, taskInputs[0] ?? {}) === pattern;
-    const isPerTask = (pattern: string): boolean => !isShared(pattern);
-    const shared = outputs.refreshed(sharedCopies, refresh.patterns.filter(isShared));
-    const sharedPaths = new Set(shared.map(({ entry }) => entry.path));
-    checkAbsent(refresh.absent.filter(isShared), [sharedPaths]);
-
-    const indices = new IndexSet(record.indices);
-    const perTaskPatterns = refresh.patterns.filter(isPerTask);
+    const patterns = taskPatternsOf(refresh.patterns, record, taskInputs);
+    const shared = outputs.refreshed(sharedCopies, patterns.shared);
     const refreshed: TaskInputs[] = [];
     for (const [position, task] of taskInputs.entries()) {
-      const filledIn = (pattern: string): string => fillInPattern(pattern, indices.at(position), task);
-      const own = outputs.refreshed(ownCopies[position] ?? [], perTaskPatterns.map(filledIn));
-      const ownPaths = new Set(own.map(({ entry }) => entry.path));
-      checkAbsent(refresh.absent.filter(isPerTask).map(filledIn), [ownPaths, sharedPaths]);
+      const own = outputs.refreshed(ownCopies[position] ?? [], patterns.byTask[position] ?? []);
       refreshed.push({ ...task, inputs: await this.#store(own, target) });
     }
     return { inputs: await this.#store(shared, target), taskInputs: refreshed };

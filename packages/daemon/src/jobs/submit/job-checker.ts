@@ -6,6 +6,7 @@ import {
   feedsOf,
   graphProblem,
   type InputRefresh,
+  type JobId,
   type JobSpec,
   type JobValidator,
   jobState,
@@ -18,6 +19,7 @@ import { type JobReader, partsOf } from '../../store/job-reader.ts';
 import type { Quotas } from '../../uploads/quotas.ts';
 import { callerNamed } from '../../users/caller.ts';
 import { findJob } from '../lookup.ts';
+import { firstRunsOf, sourcesOf } from './from-jobs.ts';
 import type { SpecBuilder } from './spec-builder.ts';
 
 interface CheckedModularJob {
@@ -60,7 +62,7 @@ export class JobChecker {
     for (const { name, job, takes } of outlines) {
       const request = { ...job, name, objective, interactive: false };
       const spec = await this.#specOf(request, owner).catch(blameModule(name));
-      modules.push({ spec: { ...spec, takes }, request });
+      modules.push({ spec: { ...spec, takes: [...takes, ...(spec.takes ?? [])] }, request });
     }
     const header = { name, owner, objective: objective === 'time' ? undefined : objective };
     const reason = this.modular.reasonToRefuse({
@@ -106,13 +108,28 @@ export class JobChecker {
       ...request.after.map((id) => ({ job: Number(id), mustSucceed: true })),
       ...request.afterAny.map((id) => ({ job: Number(id), mustSucceed: false })),
     ];
-    return {
-      ...this.specs.build(request, owner),
-      ...(await this.resolveDependencies(after, owner)),
-      refresh: after.length > 0 ? inputRefreshOf(request) : undefined,
-      directory: request.directory,
-      mountLabels: request.mounts?.map(({ path, label = path }) => label),
-    };
+    const mountLabels = request.mounts?.map(({ path, label = path }) => label);
+    const spec = { ...this.specs.build(request, owner), directory: request.directory, mountLabels };
+    const links = await this.resolveDependencies(after, owner);
+    if (!request.fromJobs?.length)
+      return { ...spec, ...links, refresh: after.length > 0 ? inputRefreshOf(request) : undefined };
+    const fromJobs = await this.#firstRunsOf(request.fromJobs, owner);
+    const { takes, awaited } = await sourcesOf(this.reader, fromJobs);
+    const open = [...(links.after ?? []), ...awaited];
+    checkCount(open);
+    const sources = { takes, fromJobs, after: open.length > 0 ? open : undefined };
+    return { ...spec, ...sources, follows: links.follows ?? [], refresh: inputRefreshOf(request) };
+  }
+
+  async #firstRunsOf(named: string[], owner: string): Promise<JobId[]> {
+    checkCount(named);
+    const firstRuns = new Set<JobId>();
+    for (const id of named) {
+      const job = await findJob(this.reader, callerNamed(owner, this.users), id);
+      for (const first of await firstRunsOf(this.reader, job)) firstRuns.add(first);
+      checkCount([...firstRuns]);
+    }
+    return [...firstRuns].sort((a, b) => a - b);
   }
 }
 
@@ -130,7 +147,7 @@ function inputRefreshOf({ inputNames, inputs, taskInputs }: ParsedJobRequest): I
   return { patterns: [], absent: [], each: [], links: [], ...inputNames, isDue: true };
 }
 
-function checkCount({ length }: Dependency[]): void {
+function checkCount({ length }: unknown[]): void {
   if (length > LIMITS.dependencies)
     throw new UserError(
       `A job can wait for at most ${LIMITS.dependencies} others, with each module counted. Name fewer.`,

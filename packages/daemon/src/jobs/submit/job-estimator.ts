@@ -33,7 +33,7 @@ export class JobEstimator {
     const choice = header.objective && (await this.engine.request(() => this.modular.rank(sized)));
     const chosen = choice?.candidates[0]?.site;
     const estimates = sized.map(async ({ spec, taskInputs }) => {
-      const alone = { ...spec, takes: undefined, sites: chosen ? [chosen] : spec.sites };
+      const alone = { ...spec, sites: chosen ? [chosen] : spec.sites };
       const estimate = await this.#estimate({ spec: alone, taskInputs }).catch(blameModule(spec.name));
       return { name: spec.name, ...estimate };
     });
@@ -41,7 +41,8 @@ export class JobEstimator {
     return { modules: await Promise.all(estimates), siteChoice };
   }
 
-  async #estimate({ spec, taskInputs }: PreparedJob): Promise<EstimateInfo> {
+  async #estimate({ spec: given, taskInputs }: PreparedJob): Promise<EstimateInfo> {
+    const spec = { ...given, takes: undefined };
     const [estimate, withoutDependencies] = await this.engine.request(() => [
       this.queries.estimate(spec, taskInputs),
       spec.after && this.queries.estimate({ ...spec, after: undefined }, taskInputs),
@@ -49,7 +50,7 @@ export class JobEstimator {
     if (estimate) return describeEstimate(estimate, spec, this.names, this.queries);
     if (withoutDependencies)
       throw new UserError(
-        'The end of the jobs that it waits for cannot be estimated just now. See their `intertie status`, or leave out --after.',
+        'The end of the jobs that it waits for cannot be estimated just now. See their `intertie status`, or leave out --after and --from-job.',
       );
     const shortage =
       spec.verify === undefined ? 'No site that could run this job is' : 'Too few sites for --verify are';

@@ -20,6 +20,7 @@ import type { Caller } from '../../users/caller.ts';
 import { RequestError } from '../../util/request-error.ts';
 import { findJob } from '../lookup.ts';
 import { hasMissingInputs, hasMissingResults, takesMissingOutputs } from '../results/missing-files.ts';
+import { sourcesOf } from './from-jobs.ts';
 
 const CONCURRENT_CHECKS = 16;
 const PAGE_TASKS = 10_000;
@@ -82,9 +83,14 @@ export class RerunBuilder {
     // A rerun uploads nothing, but it produces more results.
     await this.uploads.checkSpace(spec.work.owner, 0);
     if (await hasMissingInputs(this.blobStores, spec.work, taskInputs)) throw filesGone("the job's inputs");
+    // A job that has had its inputs keeps them, and needs the jobs of --from-job no more.
+    const sources = await sourcesOf(this.reader, (spec.takes && spec.fromJobs) ?? []);
+    const named = spec.follows ?? spec.after?.filter(({ module }) => !module) ?? [];
+    const after = [...(await this.#stillAwaited(named)), ...sources.awaited];
     const links = {
       rerunOf: id,
-      after: await this.#stillAwaited(spec.follows ?? spec.after?.filter(({ module }) => !module) ?? []),
+      after: after.length > 0 ? after : undefined,
+      takes: spec.takes && [...spec.takes.filter(({ module }) => module !== undefined), ...sources.takes],
       follows: await this.#stillFollowed(job.record),
       refresh: spec.refresh && { sentAt: submittedAt, ...spec.refresh, isDue: true },
     };
@@ -93,14 +99,14 @@ export class RerunBuilder {
   }
 
   /** A rerun waits only for open jobs and their reruns. By rerunning, the user says that earlier failures are fixed. */
-  async #stillAwaited(named: Dependency[]): Promise<Dependency[] | undefined> {
+  async #stillAwaited(named: Dependency[]): Promise<Dependency[]> {
     const open: Dependency[] = [];
     for (const { job, mustSucceed } of named) {
       const runs = [job];
       for (const run of runs) runs.push(...(await this.reader.rerunsOf(run)));
       for (const run of runs) if (this.queries.isOpen(run)) open.push({ job: run, mustSucceed });
     }
-    return open.length > 0 ? open : undefined;
+    return open;
   }
 
   /** Once a job has received the earlier jobs' outputs, those jobs may be removed, so its rerun must not require them. */

@@ -17,7 +17,7 @@ import { logFilesProblem } from '../results/log-files.ts';
 /** These types group a request's fields: those that `build` converts, that say where it runs, and that are added later. */
 type Converted = 'name' | 'command' | 'env' | 'outputs' | 'indices' | 'objective' | 'mounts' | keyof Needs;
 type Routing = 'sites' | 'localOnly' | 'forward';
-type AddedLater = 'after' | 'afterAny' | 'directory' | 'inputs' | 'inputNames' | 'taskInputs';
+type AddedLater = 'after' | 'afterAny' | 'fromJobs' | 'directory' | 'inputs' | 'inputNames' | 'taskInputs';
 
 // Options are copied as a group. This check fails to compile if any other request field is not listed above.
 ({}) satisfies Record<
