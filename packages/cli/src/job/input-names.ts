@@ -7,7 +7,7 @@ import { fillIn, type TaskValues } from '@intertie/protocol';
 import { escapePath, glob, isDynamicPattern } from 'tinyglobby';
 import type { JobOptions } from '../arguments/job-options.ts';
 import type { LocalEntry } from '../files/gather.ts';
-import { taskRelativePath } from '../files/paths.ts';
+import { expandGlobs, taskRelativePath } from '../files/paths.ts';
 
 export type InputNames = NonNullable<JobRequest['inputNames']>;
 
@@ -47,19 +47,21 @@ export class AbsentInputs {
     private readonly columns: string[] | undefined,
   ) {}
 
-  /** Returns the paths and globs that are to be sent now, with the placeholders of one task filled in. */
+  /** Returns the paths that are to be sent now, with the placeholders of one task filled in. */
   async present(paths: string[], index = 0, values: TaskValues = {}): Promise<string[]> {
     const present: string[] = [];
     for (const given of paths) {
       const literal = taskRelativePath(fillIn(given, index, values), '--in');
       // Only the user's own wildcards count. A "*" in a cell or in a file's name is a part of that name.
       const isGlob = isDynamicPattern(fillIn(given, index, values, () => 'x')) && !existsSync(literal);
-      const path = isGlob ? taskRelativePath(fillIn(given, index, values, escapePath), '--in') : literal;
-      if (this.names && !(isGlob ? (await glob(path)).length > 0 : existsSync(path))) this.#absent.add(given);
-      else if (isGlob || !isDynamicPattern(path) || existsSync(path)) present.push(path);
+      const pattern = taskRelativePath(fillIn(given, index, values, escapePath), '--in');
+      if (this.names && !(isGlob ? (await glob(pattern)).length > 0 : existsSync(literal)))
+        this.#absent.add(given);
+      else if (isGlob) for (const match of await expandGlobs([pattern], '--in')) present.push(match);
+      else if (existsSync(literal) || !isDynamicPattern(literal)) present.push(literal);
       else
         throw new UserError(
-          `The input ${JSON.stringify(path)} does not exist in ${process.cwd()}. Check the path.`,
+          `The input ${JSON.stringify(literal)} does not exist in ${process.cwd()}. Check the path.`,
         );
     }
     return present;
