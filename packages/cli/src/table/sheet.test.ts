@@ -67,6 +67,7 @@ test.each([
   ['id,n\n"a\nb",1\n\nc\n', 'line 5: This row has 1 cell, and the header on line 1 names 2 columns'],
   ['id,dose\n1,1,5\n2,2,5\n', 'line 2: This row has 3 cells'],
   ['My samples,\nid,n\na,1\n', 'line 2: This row has 2 cells, and the header on line 1 names 1 column'],
+  ['id,n\na,1\n#b,2\n', 'line 3: This may be a comment'],
   ['id,n, id\na,1,b\n', 'line 1: Two columns are called "id"'],
   ['id,n\na,1\nid,n\n', 'line 3: This row repeats the header'],
   ['id,n\na,1\nb,"2\nc,3\n', 'line 3: A quotation mark'],

@@ -44,6 +44,10 @@ export function parseSheet(bytes: Uint8Array, path: string, wanted: ReadonlySet<
   const first = names[0] === '' ? names.findIndex(Boolean) : 0;
   const columns = names.slice(first);
   checkColumns(path, header, columns);
+  // Some programs skip such a row and others do not. Where all rows start so, it is a part of their names.
+  const [marked, ...others] = rows.filter(({ start }) => start.startsWith('#'));
+  if (marked && others.length + 1 < rows.length)
+    throw sheetError(path, marked.line, 'This may be a comment. Remove it, or put its first cell in quotes.');
   const checked = rows.map((row) => {
     const { length } = dropRightWhile(row.cells, (cell) => cell.trim() === '');
     if (length > names.length || row.cells.length < names.length)

@@ -108,7 +108,8 @@ export class Table {
     const shown = names.slice(0, SHOWN_COLUMNS).map((name) => JSON.stringify(name.slice(0, 80)));
     const more = names.length > SHOWN_COLUMNS ? ` and ${names.length - SHOWN_COLUMNS} more` : '';
     const cure = names.some(isGarbled) ? ' It is not in UTF-8, so save it as "CSV UTF-8".' : '';
-    return `Its columns are ${shown.join(', ')}${more}.${cure}`;
+    const hint = names.length === 1 ? ' If that is a title or a comment, remove its line.' : '';
+    return `Its columns are ${shown.join(', ')}${more}.${cure}${hint}`;
   }
 
   #checkCells(position: number, cells: Cell[]): void {
