@@ -4,6 +4,7 @@ import { checkAddresses, checkPartner, checkPartnerVersion } from './network-che
 import {
   checkBackend,
   checkMemoryLimit,
+  checkMounts,
   checkSandbox,
   checkSharedInputs,
   checkSpool,
@@ -42,6 +43,7 @@ async function checkMachines(jobs: TestJobRunner, site: SiteInfo, doctor: Doctor
   const uncheckedTags = tags.filter((tag) => !own.some(({ check }) => check === `tag ${tag}`));
   return Promise.all([
     checkSandbox(jobs, site),
+    ...(site.sandboxed ? [checkMounts(jobs)] : []),
     checkSpool(jobs, site),
     checkSharedInputs(jobs),
     checkMemoryLimit(jobs, doctor.memoryLimitCure),

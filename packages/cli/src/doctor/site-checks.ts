@@ -4,6 +4,7 @@ import { Readable } from 'node:stream';
 import type { BlobInfo, Client, SiteInfo } from '@intertie/api';
 import { formatSize } from '@intertie/common';
 import { BACKENDS, type Finding, failed, ok, warning } from '@intertie/execution';
+import { TREE_ROOT } from '@intertie/protocol';
 import { type TestJobRunner, textOf } from './test-jobs.ts';
 
 const LOW_SPOOL_BYTES = 2 ** 30;
@@ -79,6 +80,20 @@ async function uploadText(client: Client, text: string): Promise<BlobInfo> {
   const content = { hash: createHash('sha256').update(text).digest('hex'), bytes: text.length };
   await client.upload(content, Readable.from([Buffer.from(text)]));
   return content;
+}
+
+/** The program is mounted where the machines have no mount point, as a venv's Python may be. */
+export async function checkMounts(jobs: TestJobRunner): Promise<Finding> {
+  const [check, path] = ['mounts', '/usr/bin/intertie-doctor'];
+  const content = await uploadText(jobs.client, '#!/bin/sh\n');
+  const tree = await jobs.client.storeTree([{ path: TREE_ROOT, content, executable: true }]);
+  const result = await jobs.run(`exec ${path}`, { mounts: [{ path, tree }] });
+  if (result.kind === 'passed')
+    return ok(check, 'A task ran a program that it brought, as with --image or --conda.');
+  const text = `A job that brings its own program did not run: ${result.why}.`;
+  const cure =
+    'The spool needs hard links, and must not be mounted with noexec. The machines that run tasks need ldd and xargs.';
+  return failed(check, text, result.kind === 'not-run' ? BUSY_CURE : cure);
 }
 
 export async function checkSpool(jobs: TestJobRunner, { backend }: SiteInfo): Promise<Finding> {

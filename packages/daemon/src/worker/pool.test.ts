@@ -5,7 +5,7 @@ import { peerIdFromPrivateKey } from '@libp2p/peer-id';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { openPoolBackend } from '../../../execution/src/pool/open.ts';
 import { AttemptDir } from '../../../execution/src/spool/attempt-dir.ts';
-import { backendContract } from '../../../execution/src/testing/backend-contract.ts';
+import { backendContract, mountsContract } from '../../../execution/src/testing/backend-contract.ts';
 import { backendOptions, FOREVER, launch, startBackend } from '../../../execution/src/testing/site.ts';
 import { runnerPath, scratchDir, silent } from '../../../files/src/testing/scratch.ts';
 import { createKey } from '../config/secrets.ts';
@@ -61,6 +61,7 @@ async function poolSite(toml = '', workerOptions = {}) {
   };
   return {
     worker,
+    blobStores: options.blobStores,
     remove() {
       workers.delete(id);
       pool.disconnect(id);
@@ -95,6 +96,7 @@ async function poolSite(toml = '', workerOptions = {}) {
 }
 
 backendContract('pool', () => poolSite());
+mountsContract('pool', () => poolSite());
 
 test('a task that ends while its worker is cut off runs once, and counts', async () => {
   const site = await poolSite();

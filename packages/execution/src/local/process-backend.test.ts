@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { runnerPath } from '../../../files/src/testing/scratch.ts';
 import { AttemptDir } from '../spool/attempt-dir.ts';
-import { backendContract } from '../testing/backend-contract.ts';
+import { backendContract, mountsContract } from '../testing/backend-contract.ts';
 import { backendOptions, FOREVER, launch, startBackend } from '../testing/site.ts';
 import { openProcessBackend } from './open.ts';
 import { powerOff } from './power-off.ts';
@@ -18,6 +18,7 @@ function siteWith(isolation) {
       untilRunning: (key) =>
         expect.poll(() => new AttemptDir(join(tasksDir, key)).read('ready')).not.toBe(''),
       dirOf: (key) => new AttemptDir(join(tasksDir, key)),
+      blobStores: options.blobStores,
       leftovers: () => readdirSync(tasksDir),
     };
   };
@@ -28,6 +29,8 @@ backendContract('process', siteWith('none'));
 describe.skipIf(!inject('sandboxed'))('under bubblewrap', () =>
   backendContract('process', siteWith('bubblewrap')),
 );
+
+mountsContract('process', siteWith('bubblewrap'));
 
 test("where bubblewrap is missing, no user's task starts, however it got to the back end", async () => {
   vi.stubEnv('PATH', '/nonexistent');

@@ -66,6 +66,12 @@ describe.each(CASES)('the runtime %s under a %s', (name, supervisor) => {
     expect(runs.map(({ stdout }) => stdout)).toEqual([two, two, '[]\n']);
   });
 
+  test.runIf(!isolates)('never starts a task without its mounts', async () => {
+    await expect((await site()).run(guest('t', 'true'), { trees: { '/data': '' } })).rejects.toThrow(
+      'no sandbox',
+    );
+  });
+
   describe.runIf(isolates)('which isolates tasks', () => {
     test("hides the spool, even within a tag's path, and shows that path read-only", async () => {
       const tags = (spoolDir) => ({ all: { paths: [join(spoolDir, '..')], setup: '' } });

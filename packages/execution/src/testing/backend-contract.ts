@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, inject, test } from 'vitest';
+import { bareImage, storeMounts } from './mounts.ts';
 import { FOREVER, guest, launch, REAL_KEY, STDIN, startBackend } from './site.ts';
 
 /**
@@ -182,6 +183,44 @@ export function backendContract(name, makeSite) {
       const { changes } = await startBackend(site);
       await expect.poll(site.leftovers).toEqual([]);
       expect(changes).toEqual([]);
+    });
+  });
+}
+
+/** What a back end with a sandbox must do besides. Its site has `blobStores` too. */
+export function mountsContract(name, makeSite) {
+  describe.runIf(inject('sandboxed') && inject('imageTools'))(`the ${name} back end with mounts`, () => {
+    /** Submits a script to the shell of an image that has only /busybox. */
+    async function startInImage(script, more) {
+      const site = await makeSite();
+      const started = await startBackend(site);
+      const task = launch('t', '', { command: ['/busybox', 'sh', '-c', script], ...more });
+      const trees = { '/': bareImage(), '/scratch/genome': 'ACGT' };
+      const mounts = await storeMounts(site.blobStores.inputs(task.supplier), trees);
+      started.backend.submit({ ...task, mounts });
+      return started;
+    }
+
+    test('runs ranks in an image with no shell, and gives the first its stdin', async () => {
+      const script = '/busybox cat /scratch/genome - >$INTERTIE_RANK; [ ! -e /usr ]';
+      const needs = { cpus: 2, ranks: 2, memoryBytes: 0, gpus: 0, tags: [] };
+      const { changes, expectEvents } = await startInImage(script, { needs, interactive: true });
+      await expectEvents('t', 'placed', 'started', 'completed');
+      expect(changes.at(-1).outcome.outputs).toMatchObject({ bytes: `ACGT${STDIN}ACGT`.length });
+    });
+
+    test('gives a task in an image SIGTERM and time to save when it is cancelled', async () => {
+      const script = `trap 'printf saved >state; exit 0' TERM; echo; /busybox ${FOREVER} & wait`;
+      const { backend, changes, expectEvents, readLog } = await startInImage(script);
+      await expect.poll(async () => (await readLog('t', 'stdout', 0)).length).toBe(1);
+      backend.stop('t');
+      await expectEvents('t', 'placed', 'started', 'cancelled');
+      expect(changes.at(-1).outcome.outputs).toMatchObject({ bytes: 'saved'.length });
+    });
+
+    test('ends a task in an image at its time limit', async () => {
+      const { expectEvents } = await startInImage(`/busybox ${FOREVER}`, { timeLimitMs: 300 });
+      await expectEvents('t', 'placed', 'started', 'time-limit');
     });
   });
 }

@@ -6,7 +6,7 @@ import { SlurmCluster } from '../../../../../scripts/support/slurm-cluster.ts';
 import { scratchDir } from '../../../../files/src/testing/scratch.ts';
 import { killProcessTree } from '../../local/runner/process-table.ts';
 import { AttemptDir } from '../../spool/attempt-dir.ts';
-import { backendContract } from '../../testing/backend-contract.ts';
+import { backendContract, mountsContract } from '../../testing/backend-contract.ts';
 import { batchSystemContract } from '../../testing/batch-system-contract.ts';
 import { backendOptions, FOREVER, guest, launch, startBackend } from '../../testing/site.ts';
 import { KILL_REQUEST } from '../job-scripts.ts';
@@ -49,6 +49,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
     return {
       dirOf,
       jobsOf,
+      blobStores: options.blobStores,
       setPatience: (ms) => Object.assign(options.config.slurm, { patience: ms }),
       open: (onUpdate) => slurmBackend.open({ ...options, onUpdate }),
       untilRunning: (key) => expect.poll(() => dirOf(key).read('ready')).not.toBe(''),
@@ -71,6 +72,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
   });
 
   backendContract('Slurm', () => slurmSite());
+  mountsContract('Slurm', () => slurmSite());
 
   test('a job names its owner, and goes where the site maps them', async () => {
     const { backend, expectEvents } = await startBackend(

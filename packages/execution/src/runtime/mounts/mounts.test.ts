@@ -92,7 +92,8 @@ describe.runIf(inject('sandboxed'))("beside the host's system", () => {
   });
 
   test('a mount in a directory of more directories than can be bound leaves them all readable', async () => {
-    const many = Object.fromEntries(Array.from({ length: 210 }, (_, index) => [index, { file: link('.') }]));
+    const dir = Object.fromEntries(['file', ...'abcdefghi'].map((name) => [name, link('.')]));
+    const many = Object.fromEntries(Array.from({ length: 210 }, (_, index) => [index, dir]));
     const task = guest('t', 'ls -d /many/*/file | wc -l');
     const trees = { '/many': many, '/many/added/file': '' };
     expect(await linesOf((await site()).run(task, { trees }))).toEqual(['211']);
@@ -248,6 +249,14 @@ describe.runIf(inject('sandboxed') && inject('imageTools'))('in an image', () =>
       ]);
     },
   );
+
+  test('with no shell, a background process that is cut short is named with its file', async () => {
+    const command = ['/busybox', 'sh', '-c', 'exec >out; /busybox sleep 600 & exit 1'];
+    const { stderr } = await (await site()).run(launch('t', '', { command }), {
+      trees: { '/': bareImage() },
+    });
+    expect(stderr).toBe('intertie: ending a background process that is writing out\n');
+  });
 
   test("with GPUs, a program finds the host's driver, whatever the image's LD_LIBRARY_PATH", async () => {
     const dir = scratchDir();

@@ -4,7 +4,7 @@
 import { posix } from 'node:path';
 
 /** These bound the time that a plan takes, and keep it within bubblewrap's 9,000 arguments. */
-export const PLAN_LIMITS = { paths: 2_000, steps: 100_000, linksInPath: 40 };
+export const PLAN_LIMITS = { paths: 2_000, steps: 20_000, linksInPath: 40 };
 
 export type TreeEntry = { kind: 'file' } | { kind: 'directory' } | { kind: 'link'; target: string };
 /** Says what lies at a path in the spool, without following a link there. */

@@ -8,11 +8,15 @@ import { quoted } from '@intertie/common';
 import { SANDBOX_DIRS } from '@intertie/protocol';
 import type { Planned, Source } from './plan.ts';
 
-/**
- * Each bind takes time at every start, so further directories are shown as links, as the host's files are. Each
- * entry takes an inode of the spool.
- */
-const MAX = { binds: 200, entries: 50_000 };
+const MAX = {
+  /** Each bind takes time at every start, so further directories are shown as symbolic links. */
+  treeBinds: 200,
+  hostBinds: 16,
+  /** A tree's directory with no more than this beneath it, such as an image's /etc, is copied and needs no binds. */
+  copied: 2_000,
+  /** No quota counts a skeleton's entries. */
+  entries: 20_000,
+};
 /** Links in the skeleton point beneath this, where the original directories are bound whole. */
 const ORIGINALS = `${SANDBOX_DIRS.own}/original`;
 
@@ -21,7 +25,7 @@ const ORIGINALS = `${SANDBOX_DIRS.own}/original`;
  * not change in `directories`, and its paths that must lead to the same place in `real-paths`. A path that may be a
  * link is tested with -L first, so that it is not followed.
  */
-export const SKELETON_FUNCTIONS = `binds=0 entries=0
+export const SKELETON_FUNCTIONS = `tree_binds=0 host_binds=0 entries=0
 options() { printf '%s\\0' "$@"; }
 fail() { echo "$1" >&2; exit 1; }
 
@@ -41,6 +45,7 @@ require() {
   real=$(readlink -e -- "$1") || fail "$1 does not exist"
   printf '%s\\n' "$1" "$real" >>real-paths
 }
+bind_source() { if [ $kind = tree ]; then bind_tree "$@"; else bind_real "$@"; fi; }
 bind_tree() { options --ro-bind "$1" "$2"; }
 # Binds the host's $1 at $2, whose parent is only in the skeleton. One mkdir later makes all of mount-points.
 add_from_host() {
@@ -51,7 +56,7 @@ add_from_host() {
 
 # These begin the directory $1. It shows the entries of $2, which lies beneath $3, the root with the number $4.
 begin() { dir=\${1%/} from= is_complete=; }
-begin_tree() { dir=\${1%/} from=$2 root=$3 number=$4 bind=bind_tree is_complete=1; }
+begin_tree() { dir=\${1%/} from=$2 root=$3 number=$4 kind=tree is_complete=1; }
 # The host's own links are followed only as far as a task could follow them.
 begin_host() {
   begin "$1"
@@ -59,7 +64,7 @@ begin_host() {
   case $real/ in "\${root%/}"/*) ;; *) return 0 ;; esac
   for secret in $secrets; do case $real/ in "$secret"/*) return 0 ;; esac; done
   printf '%s\\n' "$real" >>directories
-  from=$real number=$4 bind=bind_real is_complete=1
+  from=$real number=$4 kind=host is_complete=1
 }
 
 # These add the entry $1, and note whether the directory's source lacks one like it.
@@ -73,36 +78,47 @@ add_link() {
 }
 
 finish() {
-  if [ -n "$is_complete" ] && [ -n "$dir" ]; then $bind "$from" "$dir"; return; fi
+  if [ -n "$is_complete" ] && [ -n "$dir" ]; then bind_source "$from" "$dir"; return; fi
   options --ro-bind "$skeleton$dir" "$dir/"
   [ -z "$from" ] || add_other_entries
 }
 
-# A tree's files become hard links. The host's may be on another file system, and become symbolic links.
+count() { [ $((entries += $1)) -le ${MAX.entries} ] || fail "nothing can be mounted in $dir/: it has too many entries"; }
+may_bind() {
+  if [ $kind = tree ]; then [ $((tree_binds += 1)) -le ${MAX.treeBinds} ]
+  else [ $((host_binds += 1)) -le ${MAX.hostBinds} ]; fi
+}
+
+# A tree is copied as hard links. The host's files may be on another disk, and become symbolic links.
 add_other_entries() {
-  original=${ORIGINALS}/$number
+  original=${ORIGINALS}/$number is_small=
+  if [ $kind = tree ]; then
+    size=$(find "$from" -printf '\\n' | head -n ${MAX.copied + 1} | wc -l)
+    [ $size -gt ${MAX.copied} ] || { is_small=1; count $size; }
+  fi
   set +f
   for path in "\${from%/}"/* "\${from%/}"/.[!.]* "\${from%/}"/..?*; do
     set -f
     name=\${path##*/}
     [ ! -L "$skeleton$dir/$name" ] && [ ! -e "$skeleton$dir/$name" ] || continue
-    [ $((entries += 1)) -le ${MAX.entries} ] || fail "nothing can be mounted in $dir/: it has too many entries"
-    if [ -L "$path" ]; then printf '%s\\0' "$path" >&5
-    elif [ -d "$path" ] && [ $((binds += 1)) -le ${MAX.binds} ]; then
+    [ -L "$path" ] || [ -e "$path" ] || continue
+    [ -n "$is_small" ] || count 1
+    if [ $kind = tree ] && { [ -n "$is_small" ] || [ -L "$path" ] || [ -f "$path" ]; }; then printf '%s\\0' "$path" >&7
+    elif [ -L "$path" ]; then printf '%s\\0' "$path" >&5
+    elif [ -d "$path" ] && may_bind; then
       printf '%s\\0' "$skeleton$dir/$name" >&6
-      $bind "$path" "$dir/$name"
-    elif [ -f "$path" ] && [ $bind = bind_tree ]; then printf '%s\\0' "$path" >&7
-    elif [ -e "$path" ]; then printf '%s\\0' "$original\${path#"\${root%/}"}" >&8
+      bind_source "$path" "$dir/$name"
+    else printf '%s\\0' "$original\${path#"\${root%/}"}" >&8
     fi
   done 5>|links 6>|subdirectories 7>|files 8>|others
   xargs -0r cp -P -t "$skeleton$dir/" -- <links
   xargs -0r mkdir -- <subdirectories
-  xargs -0r ln -t "$skeleton$dir/" -- <files
+  xargs -0r cp -al -t "$skeleton$dir/" -- <files
   [ -s others ] || return 0
   xargs -0r ln -s -t "$skeleton$dir/" -- <others
   [ ! -d "$skeleton$original" ] || return 0
   mkdir -p "$skeleton$original"
-  $bind "$root" "$original"
+  bind_source "$root" "$original"
 }`;
 
 /** Calls of the functions above. */
