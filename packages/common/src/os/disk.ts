@@ -50,6 +50,8 @@ export async function removeTree(path: string): Promise<void> {
 
 /** Runs `rm`, because a task can leave directories that are unreadable, or nested deeper than a path can name. */
 export async function removeTrees(paths: string[]): Promise<void> {
-  const script = 'rm -rf -- "$@" 2>/dev/null || { chmod -R u+rwX -- "$@" 2>/dev/null; rm -rf -- "$@"; }';
+  // Only directories are opened up, since a file may be a hard link whose mode others rely on.
+  const openUp = 'PATH=/usr/bin:/bin find "$@" -type d ! -perm -700 -execdir chmod u+rwx {} \\;';
+  const script = `rm -rf -- "$@" 2>/dev/null || { ${openUp} 2>/dev/null; rm -rf -- "$@"; }`;
   await promisify(execFile)('sh', ['-c', script, 'sh', ...paths]);
 }
