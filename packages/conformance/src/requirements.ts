@@ -7,6 +7,7 @@ import { LEASE } from './cases/lease.ts';
 import { LINK } from './cases/link.ts';
 import { MOUNT } from './cases/mount.ts';
 import { ORIGIN } from './cases/origin.ts';
+import { PREFETCH } from './cases/prefetch.ts';
 import { TASK } from './cases/task.ts';
 import { VERSION } from './cases/version.ts';
 import type { Requirement } from './requirement.ts';
@@ -24,6 +25,7 @@ export const REQUIREMENTS: readonly Requirement[] = [
   TASK,
   FILE,
   MOUNT,
+  PREFETCH,
 ].flat();
 
 export function groupOf(id: string): string {

@@ -16,5 +16,6 @@ export { contentOf } from './transfer/compression.ts';
 export { Fetcher, NO_ROOM } from './transfer/fetcher.ts';
 export { FileServer } from './transfer/file-server.ts';
 export * from './transfer/file-source.ts';
+export { SendMeter } from './transfer/send-meter.ts';
 export { StdinStore } from './transfer/stdin-store.ts';
 export { TreeCache } from './trees/tree-cache.ts';

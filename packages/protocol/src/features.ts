@@ -10,6 +10,8 @@ const WORK_FEATURES = [
   'mounts',
   /** The host fills in a task's cells. */
   'cells',
+  /** A host answers `Prefetch`. No task requires this. */
+  'prefetch',
 ] as const;
 
 export type Feature = (typeof WORK_FEATURES)[number] | OptionFeature;

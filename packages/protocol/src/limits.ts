@@ -46,6 +46,7 @@ export const LIMITS = {
   joinBytes: 8 * KiB,
   listItemsPerMessage: 20_000,
   attemptsPerMessage: 500,
+  prefetchRequests: 12,
   introductionsPerMessage: 200,
   detailChars: 500,
   nodeClasses: 16,

@@ -1,6 +1,20 @@
 import * as z from 'zod';
 
-export const ruledOutSite = z.object({ site: z.string(), obstacle: z.string(), reason: z.string() });
+export const transferInfo = z
+  .object({
+    bytes: z.number().describe('What would cross. Zero if the site has all of it.'),
+    totalBytes: z.number().describe('The size of all the files that a task needs.'),
+    ms: z.number().describe('How long it would take, or has left.'),
+  })
+  .meta({ id: 'TransferInfo', description: 'Absent for the home site, and for a task that needs no files.' });
+export type TransferInfo = z.output<typeof transferInfo>;
+
+export const ruledOutSite = z.object({
+  site: z.string(),
+  obstacle: z.string(),
+  reason: z.string(),
+  transfer: transferInfo.optional(),
+});
 
 export const prospectInfo = z
   .object({
@@ -36,6 +50,7 @@ export type WaitInfo = z.output<typeof waitInfo>;
 const siteProspect = prospectInfo.extend({
   site: z.string(),
   startsNow: z.boolean(),
+  transfer: transferInfo.optional(),
   runtimeMs: z.number(),
   basis: z.string(),
   survival: z.number(),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { JOB_STATES } from '../constants.ts';
-import { ruledOutSite, waitInfo } from './estimates.ts';
+import { ruledOutSite, transferInfo, waitInfo } from './estimates.ts';
 import { fileEntry } from './requests.ts';
 
 export const taskState = z.enum([...JOB_STATES, 'lost']);
@@ -40,7 +40,8 @@ export type TaskOutputs = z.output<typeof taskOutputs>;
 const candidate = z.object({
   site: z.string(),
   waitMs: z.number(),
-  stagingMs: z.number(),
+  stagingMs: z.number().describe("The site's start delay, plus the transfer."),
+  transfer: transferInfo.optional(),
   runtimeMs: z.number(),
   basis: z.string(),
   survival: z.number(),

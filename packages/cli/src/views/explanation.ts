@@ -1,7 +1,7 @@
 import type { DecisionInfo, Explanation } from '@intertie/api';
 import { formatDuration } from '@intertie/common';
 import { recordTable } from '../terminal/print.ts';
-import { percent } from './estimate.ts';
+import { percent, transferCell } from './estimate.ts';
 import { taskLabel, withDetail } from './job.ts';
 import { ruledOutLines } from './wait.ts';
 
@@ -31,6 +31,7 @@ function decisionLines({ candidates, ruledOut, unlisted }: DecisionInfo): string
   const rows = candidates.map((each) => ({
     SITE: each.site,
     WAIT: formatDuration(each.waitMs),
+    'TO SEND': transferCell(each.transfer),
     STAGING: formatDuration(each.stagingMs),
     RUNTIME: formatDuration(each.runtimeMs),
     'KNOWN FROM': each.basis,

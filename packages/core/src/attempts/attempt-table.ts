@@ -17,8 +17,8 @@ export interface TrackedAttempt extends LiveAttempt {
   collecting?: Outcome;
   /** The host's promised start time. It is cleared once the host's punctuality has been rated. */
   dueAtMs?: number;
-  /** Set if the attempt's delay measures the network alone, because it waits for no queue and no other transfer. */
-  sent?: { atMs: number; bytes: number };
+  /** When it was offered. Set only if it waits for no queue and few files, so that its delay is the site's start delay. */
+  sentAtMs?: number;
 }
 
 /** Our attempts at one site. */
@@ -26,7 +26,7 @@ export class SiteAttempts {
   readonly entries = new Set<TrackedAttempt>();
   /** Attempts that the site has not acknowledged yet, so its latest gaps do not account for them. */
   readonly unanswered = new Set<TrackedAttempt>();
-  /** Attempts that are bringing a job's shared inputs to the site for the first time. */
+  /** Attempts that are bringing a job's shared sets to the site in a long transfer. */
   readonly sendingInputs = new Set<TrackedAttempt>();
   /** How many tasks each user has waiting in the back end. Only the home site has such tasks. */
   readonly queuedByOwner = new Map<string, number>();
@@ -170,7 +170,7 @@ export class AttemptTable {
       key,
       missedBeats: 0,
       collecting: undefined,
-      sent: undefined,
+      sentAtMs: undefined,
     };
     const atSite = this.at(attempt.site);
     this.#entries.set(entry.key, entry);

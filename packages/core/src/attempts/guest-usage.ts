@@ -32,7 +32,11 @@ export class GuestUsage {
       return;
     }
     this.#add({ cpus: change * stage.work.needs.cpus });
-    for (const set of inputsOf(stage.work, stage.task).sets) {
+    this.countInputs(inputsOf(stage.work, stage.task).sets, change);
+  }
+
+  countInputs(inputs: readonly FileSet[], change: 1 | -1): void {
+    for (const set of inputs) {
       const before = this.#guestsPerInputSet.get(keyOf(set)) ?? 0;
       if (before + change > 0) this.#guestsPerInputSet.set(keyOf(set), before + change);
       else this.#guestsPerInputSet.delete(keyOf(set));

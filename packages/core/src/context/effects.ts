@@ -19,6 +19,8 @@ export interface Transfer {
   attempt: AttemptId;
   purpose: 'inputs' | 'results';
   fileRefs: FileRefs;
+  /** Only the manifests are fetched, and the `fetched` event says how much of each set is missing. */
+  checkOnly?: boolean;
   /** The patterns that fetched outputs must match. If `complete` is set, every pattern needs a match. */
   asked?: { patterns: string[]; complete: boolean };
 }

@@ -74,26 +74,6 @@ describe('an estimate', () => {
     teach(world.a, { sites: ['a'] });
     expect(runtimeAt(world.a, 'b') / 30_000).toBeCloseTo(1, 0.5);
   });
-
-  test("counts a peer's bandwidth as it was seen, and nothing for inputs that it has", () => {
-    const world = new World({ a: {}, b: {} });
-    const withInput = (digit) => ({
-      command: 'sleep 10',
-      sites: ['b'],
-      work: { inputs: { manifest: { hash: digit.repeat(64), bytes: 1 }, bytes: GiB } },
-    });
-    const stagingMs = (digit) => {
-      const job = world.a.submit(withInput(digit));
-      world.a.finish(job);
-      return world.a.task(job).history[0].decision.candidates[0].stagingMs;
-    };
-    // Every transfer takes 5 ms in this world.
-    expect([stagingMs('1'), stagingMs('2'), stagingMs('1')].map((ms) => ms > 1000)).toEqual([
-      true,
-      false,
-      false,
-    ]);
-  });
 });
 
 describe('a job whose tasks overrun their prediction', () => {

@@ -1,6 +1,6 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { RuledOut } from '../jobs/decision.ts';
+import type { RuledOut, TransferForecast } from '../jobs/decision.ts';
 import { jobState } from '../jobs/job.ts';
 import type { LiveAttempt } from '../jobs/job-table.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
@@ -21,6 +21,7 @@ export interface Estimate extends FinishEstimate {
   sites: (FinishEstimate & {
     site: SiteId;
     startsNow: boolean;
+    transfer?: TransferForecast;
     runtimeMs: number;
     basis: Basis;
     survival: number;
@@ -42,14 +43,17 @@ export class Estimator {
     const ends = this.ends.ofUnsubmitted(job);
     if (!ends) return undefined;
     const { overall, ruledOut } = ends;
-    const sites = ends.bySite.map(({ forecast: { site, runtimeMs, basis, survival }, startsNow, end }) => ({
-      site,
-      startsNow,
-      runtimeMs,
-      basis,
-      survival,
-      ...this.#summarise(job, end),
-    }));
+    const sites = ends.bySite.map(
+      ({ forecast: { site, transfer, runtimeMs, basis, survival }, startsNow, end }) => ({
+        site,
+        startsNow,
+        transfer,
+        runtimeMs,
+        basis,
+        survival,
+        ...this.#summarise(job, end),
+      }),
+    );
     const byFinish = sites.sort((a, b) => a.likelyMs - b.likelyMs);
     return { ...this.#summarise(job, overall), sites: byFinish, ruledOut };
   }

@@ -1,5 +1,5 @@
 import type { SiteId } from '@intertie/protocol';
-import { countBy, sumBy } from 'es-toolkit';
+import { countBy, minBy, sumBy } from 'es-toolkit';
 import type { Context } from '../context/context.ts';
 import type { Forecast, RuledOut } from '../jobs/decision.ts';
 import { closedCount, type JobId } from '../jobs/job.ts';
@@ -9,6 +9,7 @@ import { isActive } from '../jobs/task.ts';
 import type { Availability } from '../matching/availability.ts';
 import { costMs, type Forecaster, type SiteOption } from '../matching/forecaster.ts';
 import type { Matchmaker } from '../matching/matchmaker.ts';
+import { isLong } from '../matching/transfer-model.ts';
 import { Distribution } from '../prediction/distribution.ts';
 import type { WaitFeatures, WaitHistory } from '../prediction/wait-history.ts';
 import type { Reputation } from '../reputation/reputation.ts';
@@ -72,15 +73,10 @@ export class FinishModel {
     const perTask = this.#runsPerTask(job);
     if (!overall || !perTask) return undefined;
     const bySite = options.map((option) => {
-      const { forecast, idle, queueMs } = option;
-      const wait = new Distribution(
-        QUEUE_FACTORS.map((factor) => ({
-          ms: Math.max(1, factor * queueMs + forecast.stagingMs),
-          weight: 1,
-        })),
-      );
+      const { forecast } = option;
+      const wait = advertisedWait(option);
       const end = this.#endAtSites(released, [option], [option], { wait, awaited, perTask });
-      return { forecast, startsNow: idle && awaited.length === 0, end };
+      return { forecast, startsNow: startsNow(option) && awaited.length === 0, end };
     });
     return { overall, bySite, ruledOut };
   }
@@ -94,11 +90,14 @@ export class FinishModel {
     { features: { cpus, limitMs } }: OpenJob,
     options: readonly SiteOption[],
   ): WaitFeatures | undefined {
-    // If home is among the options, it is the first.
-    const option = options.find((each) => each.idle) ?? options[0];
+    const option = firstToStart(options);
     if (!option) return undefined;
-    const { idle, forecast, queueMs } = option;
-    const room = idle ? (forecast.site === this.context.settings.self ? 'home' : 'peer') : 'none';
+    const { forecast, queueMs } = option;
+    const room = startsNow(option)
+      ? forecast.site === this.context.settings.self
+        ? 'home'
+        : 'peer'
+      : 'none';
     return { room, cpus, limitMs, guessMs: queueMs + forecast.stagingMs };
   }
 
@@ -110,7 +109,8 @@ export class FinishModel {
   ): JobEnd | undefined {
     const waitFeatures = this.waitFeaturesOf(job, options);
     const perTask = this.#runsPerTask(job);
-    if (!waitFeatures || !perTask) return undefined;
+    const first = firstToStart(options);
+    if (!first || !waitFeatures || !perTask) return undefined;
     const live = activeAttemptsOf(job);
     // Home reports the wait of a new task, which includes this job's queued tasks and those behind them.
     const aheadMs = Math.max(
@@ -118,14 +118,17 @@ export class FinishModel {
       waitFeatures.guessMs - (live.length > 0 ? this.backlog.queuedFromMs(job) : 0),
     );
     const sites = options.map(siteOf);
-    const isHomeQueue = waitFeatures.room === 'none' && sites[0] === this.context.settings.self;
+    const isHomeQueue = waitFeatures.room === 'none' && siteOf(first) === this.context.settings.self;
     const guessMs = aheadMs * (isHomeQueue ? this.backlog.shareStayingHome(job, sites) : 1);
-    const wait = this.waits.expected({ ...waitFeatures, guessMs }, this.#waitedMs(job, live));
+    // Earlier jobs' waits say nothing of this job's transfer.
+    const wait = isLong(first.forecast.transfer)
+      ? advertisedWait(first)
+      : this.waits.expected({ ...waitFeatures, guessMs }, this.#waitedMs(job, live));
     // A site whose gaps this job has just filled counts as idle, since the job will keep using it.
     const holding = new Set(live.map(({ attempt }) => attempt.site));
-    const idle = options.filter((option) => option.idle || holding.has(option.forecast.site));
+    const idle = options.filter((option) => startsNow(option) || holding.has(option.forecast.site));
     // Sites that are idle now may not be idle after other jobs, or for the further runs of --verify.
-    const used = awaited.length > 0 || perTask > 1 ? options : idle.length > 0 ? idle : options.slice(0, 1);
+    const used = awaited.length > 0 || perTask > 1 ? options : idle.length > 0 ? idle : [first];
     return this.#endAtSites(job, options, used, { wait, awaited, perTask });
   }
 
@@ -213,7 +216,7 @@ export class FinishModel {
     const heldBySite = Object.fromEntries(
       usedSites.map((site) => [site, this.forecaster.slotsAt(job, site)]),
     );
-    const isIdle = options.some(({ idle }) => idle);
+    const isIdle = used.some(({ idle }) => idle) || options.some(startsNow);
     const backlog = isIdle ? undefined : this.backlog.leastWait(job, sites);
     const ahead = backlog ? [backlog, ...awaited] : awaited;
     const start = latestOf([wait, ...ahead]);
@@ -283,6 +286,25 @@ export class FinishModel {
 
 function hasWaitingTasks({ unplaced, atHome }: PlacementGroup): boolean {
   return unplaced + atHome.size > 0;
+}
+
+function advertisedWait({ queueMs, forecast }: SiteOption): Distribution {
+  return new Distribution(
+    QUEUE_FACTORS.map((factor) => ({ ms: Math.max(1, factor * queueMs + forecast.stagingMs), weight: 1 })),
+  );
+}
+
+function startsNow({ idle, forecast }: SiteOption): boolean {
+  return idle && !isLong(forecast.transfer);
+}
+
+/** Advertised waits are rough, so they are compared only if a long transfer may outweigh them. Home is the first. */
+function firstToStart(options: readonly SiteOption[]): SiteOption | undefined {
+  const hasLongTransfer = options.some(({ forecast }) => isLong(forecast.transfer));
+  const soonest = hasLongTransfer
+    ? minBy(options, ({ forecast }) => forecast.waitMs + forecast.stagingMs)
+    : options[0];
+  return options.find(startsNow) ?? soonest;
 }
 
 function siteOf({ forecast }: SiteOption): SiteId {

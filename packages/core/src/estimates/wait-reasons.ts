@@ -144,11 +144,11 @@ export class WaitReasons {
     const busy = sites.slice(0, MAX_LISTED).flatMap((site): RuledOut[] => {
       if (site === self) return home?.idle ? [] : [{ site, obstacle: 'full' }];
       const option = this.forecaster.atPeer(group, site, home);
-      if (typeof option === 'string') return [{ site, obstacle: option }];
+      if (typeof option === 'string') return [this.forecaster.ruledOut(group, site, option)];
       // The site has room. Either it is reserved for another job, which only placement knows, or home won the draw.
       const recorded = group.lastDecision?.ruledOut.find((each) => each.site === site);
       if (recorded?.obstacle === 'kept-for-other') return [recorded];
-      return home ? [{ site, obstacle: 'no-quicker' }] : [];
+      return home ? [this.forecaster.ruledOut(group, site, 'no-quicker')] : [];
     });
     // The user excluded the `not-permitted` sites, and need not be told about them.
     const unfit = shortlist.ruledOut.filter(

@@ -1,4 +1,5 @@
 import type { AttemptTable } from '../attempts/attempt-table.ts';
+import type { GuestPrefetches } from '../attempts/guest-prefetches.ts';
 import type { GuestTable } from '../attempts/guest-table.ts';
 import type { AttemptKey, BackendUpdate } from '../backend/backend.ts';
 import type { Context } from '../context/context.ts';
@@ -23,6 +24,7 @@ export class AttemptRouter {
     private readonly home: HomeAttempts,
     private readonly origin: Origin,
     private readonly host: Host,
+    private readonly guestPrefetches: GuestPrefetches,
   ) {}
 
   onBackend({ changes, capacity }: BackendUpdate): void {
@@ -41,11 +43,12 @@ export class AttemptRouter {
     }
   }
 
-  onFetched(key: AttemptKey, problem: string | undefined): void {
+  onFetched(key: AttemptKey, problem: string | undefined, missingBytes?: number[]): void {
     const { attempts, guests, origin, host } = this;
     const entry = attempts.get(key);
     const guest = guests.get(key);
     if (entry) origin.onFetched(entry, problem);
     else if (guest) host.onFetched(guest, problem);
+    this.guestPrefetches.onFetched(key, problem, missingBytes);
   }
 }

@@ -1,4 +1,5 @@
 import type { Outbox } from '../attempts/outbox.ts';
+import type { PrefetchRequests } from '../attempts/prefetch-requests.ts';
 import type { Context } from '../context/context.ts';
 import type { Estimator } from '../estimates/estimator.ts';
 import type { Rechecker } from '../handoff/rechecker.ts';
@@ -22,6 +23,7 @@ export class EndOfBatch {
     private readonly estimator: Estimator,
     private readonly rechecker: Rechecker,
     private readonly outbox: Outbox,
+    private readonly prefetches: PrefetchRequests,
     private readonly rollbacks: RollbackDetector,
     private readonly heard: HeardVersions,
   ) {}
@@ -42,6 +44,7 @@ export class EndOfBatch {
     jobs.takeChanged();
     links.review();
     outbox.flush();
+    this.prefetches.flush();
     this.rollbacks.review();
     this.heard.flush();
   }

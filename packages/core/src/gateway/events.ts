@@ -16,6 +16,8 @@ export type Event =
   | { kind: 'backend'; update: BackendUpdate }
   | { kind: 'disk'; status: DiskStatus }
   /** A file transfer has ended. `problem` is set if it failed and retrying cannot help. */
-  | { kind: 'fetched'; key: AttemptKey; problem?: string }
+  | { kind: 'fetched'; key: AttemptKey; problem?: string; missingBytes?: number[] }
+  /** This many bytes of files crossed to a peer, in a time during which it was always asking for more. */
+  | { kind: 'sent'; to: SiteId; bytes: number; ms: number }
   /** Answers `read-tasks`. `tasks` is absent if the store could not be read. */
   | { kind: 'tasks-read'; job: JobId; tasks?: ClosedTask[] };

@@ -32,7 +32,10 @@ export class Gateway extends Modules {
         this.rechecker.onRead(event.job, event.tasks);
         break;
       case 'fetched':
-        this.attemptRouter.onFetched(event.key, event.problem);
+        this.attemptRouter.onFetched(event.key, event.problem, event.missingBytes);
+        break;
+      case 'sent':
+        this.delays.observeSent(event.to, event.bytes, event.ms);
         break;
       default:
         this.peerRouter.handle(event);

@@ -1,8 +1,10 @@
 import { Administration } from '../administration/administration.ts';
 import { PartnerAdministration } from '../administration/partner-administration.ts';
 import { AttemptTable } from '../attempts/attempt-table.ts';
+import { GuestPrefetches } from '../attempts/guest-prefetches.ts';
 import { GuestTable } from '../attempts/guest-table.ts';
 import { Outbox } from '../attempts/outbox.ts';
+import { PrefetchRequests } from '../attempts/prefetch-requests.ts';
 import { AuditTrail } from '../audit/trail.ts';
 import type { Capacity } from '../backend/backend.ts';
 import { Context } from '../context/context.ts';
@@ -33,6 +35,7 @@ import { Availability } from '../matching/availability.ts';
 import { Forecaster } from '../matching/forecaster.ts';
 import { Matchmaker } from '../matching/matchmaker.ts';
 import { SurvivalModel } from '../matching/survival.ts';
+import { TransferGain } from '../matching/transfer-gain.ts';
 import { Members } from '../membership/members.ts';
 import { Users } from '../membership/users.ts';
 import { Workers } from '../membership/workers.ts';
@@ -41,6 +44,7 @@ import { GroupOrders } from '../placement/group-orders.ts';
 import { HomeQueueLimit } from '../placement/home-queue-limit.ts';
 import { LinkPlanner } from '../placement/link-planner.ts';
 import { Placer } from '../placement/placer.ts';
+import { PrefetchPlanner } from '../placement/prefetch-planner.ts';
 import { Reservations } from '../placement/reservations.ts';
 import { DeadlineCalibration } from '../prediction/calibration.ts';
 import { PeerDelays } from '../prediction/peer-delays.ts';
@@ -101,6 +105,7 @@ export abstract class Modules {
   readonly fileAccess: FileAccess;
   protected readonly context: Context<Tables>;
   protected readonly jobs: JobTable;
+  protected readonly delays: PeerDelays;
   protected readonly cancellation: Cancellation;
   protected readonly rechecker: Rechecker;
   protected readonly peerRouter: PeerRouter;
@@ -124,11 +129,17 @@ export abstract class Modules {
     const site = new HomeSite(context, sharing, guests.usage, capacity);
     const peers = new PeerTable(context, stored);
     const links: Links = new Links(context, members, peers, {
-      has: (peer) => attempts.peek(peer).entries.size > 0 || guests.ofOrigin(peer).guests.size > 0,
+      has: (peer) =>
+        attempts.peek(peer).entries.size > 0 ||
+        guests.ofOrigin(peer).guests.size > 0 ||
+        prefetches.at(peer).length > 0 ||
+        guestPrefetches.has(peer),
       all: () => [...attempts.sites(), ...[...guests.all()].map((guest) => guest.origin)],
       onDown: (peer) => {
         terms.forget(peer);
         origin.onDisconnected(peer);
+        prefetches.onDisconnected(peer);
+        guestPrefetches.onRequests(peer, []);
       },
     });
     const introductions = new Introductions(context, members, sharing, peers, tables.candidate);
@@ -173,7 +184,22 @@ export abstract class Modules {
       trail,
     );
     this.rechecker = new Rechecker(context, jobs, verifier, settlement);
-    const origin = new Origin(context, attempts, settlement, outbox, peers, outcomes, delays, members);
+    const prefetches = new PrefetchRequests(context, peers, (job, peer) => matchmaker.hasTaskFor(job, peer));
+    const guestPrefetches = new GuestPrefetches(context, guests, (from, sets) =>
+      admission.reasonNotToStore(from, sets),
+    );
+    const transfers = new strategies.TransferModel(context, peers, attempts, prefetches, delays);
+    const origin = new Origin(
+      context,
+      attempts,
+      settlement,
+      outbox,
+      peers,
+      outcomes,
+      delays,
+      transfers,
+      members,
+    );
     const home = new HomeAttempts(context, attempts, settlement, origin, predictor, sharing);
     const restoreFence = new RestoreFence(context, members);
     const host = new Host(
@@ -191,6 +217,17 @@ export abstract class Modules {
 
     // Forecasts, estimates and placement.
     const availability = new Availability(context, site, peers, attempts, delays, reputation);
+    const gain = new TransferGain(
+      context,
+      site,
+      peers,
+      attempts,
+      predictor,
+      delays,
+      transfers,
+      availability,
+      matchmaker,
+    );
     const forecaster = new Forecaster(
       context,
       site,
@@ -198,9 +235,11 @@ export abstract class Modules {
       attempts,
       predictor,
       delays,
+      transfers,
       reputation,
       survival,
       availability,
+      gain,
     );
     const waits = new WaitHistory(tables.waits);
     const competing = new CompetingJobs(context, jobs, matchmaker, predictor);
@@ -245,6 +284,7 @@ export abstract class Modules {
       home,
       origin,
       linkPlanner,
+      new PrefetchPlanner(context, prefetches, forecaster),
       orders,
       reservations,
       strategies.placement,
@@ -255,6 +295,7 @@ export abstract class Modules {
     this.links = links;
     this.context = context;
     this.jobs = jobs;
+    this.delays = delays;
     this.validator = new JobValidator(context, jobs, members, matchmaker, survival);
     this.modular = new ModularJobs(context, jobs, members, matchmaker, reputation, this.validator);
     this.idempotencyKeys = new IdempotencyKeys(context, stored);
@@ -276,7 +317,7 @@ export abstract class Modules {
       guests,
       admission,
     );
-    this.fileAccess = new FileAccess(members, sharing, attempts, guests);
+    this.fileAccess = new FileAccess(members, sharing, attempts, guests, prefetches, guestPrefetches);
 
     const onChange = (): void => {
       terms.review();
@@ -343,6 +384,8 @@ export abstract class Modules {
       origin,
       host,
       placer,
+      prefetches,
+      guestPrefetches,
     );
     this.attemptRouter = new AttemptRouter(
       context,
@@ -355,6 +398,7 @@ export abstract class Modules {
       home,
       origin,
       host,
+      guestPrefetches,
     );
     this.endOfBatch = new EndOfBatch(
       context,
@@ -366,6 +410,7 @@ export abstract class Modules {
       estimator,
       this.rechecker,
       outbox,
+      prefetches,
       this.rollbacks,
       heard,
     );

@@ -1,4 +1,6 @@
 import type { PeerMessage, SiteId } from '@intertie/protocol';
+import type { GuestPrefetches } from '../attempts/guest-prefetches.ts';
+import type { PrefetchRequests } from '../attempts/prefetch-requests.ts';
 import type { Host } from '../handoff/host.ts';
 import type { Origin } from '../handoff/origin.ts';
 import type { TermsPublisher } from '../handoff/terms-publisher.ts';
@@ -35,6 +37,8 @@ export class PeerRouter {
     private readonly origin: Origin,
     private readonly host: Host,
     private readonly placer: Placer,
+    private readonly prefetches: PrefetchRequests,
+    private readonly guestPrefetches: GuestPrefetches,
   ) {}
 
   /** Ignores the events of sites that are not members. */
@@ -88,6 +92,14 @@ export class PeerRouter {
           this.rollbacks.onAttempt(from, status.attempt);
           origin.onStatus(from, status, message.load.version);
         }
+        break;
+      case 'prefetch':
+        links.onUsed(from);
+        this.guestPrefetches.onRequests(from, message.requests);
+        break;
+      case 'prefetched':
+        links.onUsed(from);
+        this.prefetches.onAnswer(from, message);
         break;
       default:
         links.onUsed(from);

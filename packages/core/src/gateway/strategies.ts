@@ -1,4 +1,5 @@
 import { Favours } from '../handoff/favours.ts';
+import { TransferModel } from '../matching/transfer-model.ts';
 import { DEFAULT_PLACEMENT, type PlacementPolicy } from '../placement/placer.ts';
 import { Predictor } from '../prediction/predictor.ts';
 import { Reputation } from '../reputation/reputation.ts';
@@ -8,6 +9,7 @@ export interface Strategies {
   Predictor: typeof Predictor;
   Reputation: typeof Reputation;
   Favours: typeof Favours;
+  TransferModel: typeof TransferModel;
   placement: PlacementPolicy;
 }
 
@@ -15,5 +17,6 @@ export const DEFAULT_STRATEGIES: Strategies = {
   Predictor,
   Reputation,
   Favours,
+  TransferModel,
   placement: DEFAULT_PLACEMENT,
 };

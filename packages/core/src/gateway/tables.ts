@@ -25,6 +25,7 @@ import type { ReputationTables } from '../reputation/reputation.ts';
 import type { RemovalArchive } from '../retention/retention.ts';
 import type { UploadTables } from '../retention/uploads.ts';
 import type { Drain } from '../sharing/sharing.ts';
+import type { PeerCacheTables } from '../sites/peer-caches.ts';
 import type { ProfileTables } from '../sites/peer-table.ts';
 import type { IdempotencyTables } from '../submission/idempotency-keys.ts';
 
@@ -53,6 +54,7 @@ type OpenTables = MapTables &
   CounterTables &
   IdempotencyTables &
   ProfileTables &
+  PeerCacheTables &
   JobTables &
   GuestTables &
   RuntimeTables &
@@ -93,6 +95,7 @@ export function emptyRecords(): OpenRecords {
     receipt: new Map(),
     worker: new Map(),
     profile: new Map(),
+    cachedSet: new Map(),
     openJob: new Map(),
     openProgress: new Map(),
     openInputs: new Map(),

@@ -1,4 +1,11 @@
-import { type DeclineReason, LIMITS, type OfferedTask, type SiteId, type Work } from '@intertie/protocol';
+import {
+  type DeclineReason,
+  type FileSet,
+  LIMITS,
+  type OfferedTask,
+  type SiteId,
+  type Work,
+} from '@intertie/protocol';
 import type { GuestTable } from '../attempts/guest-table.ts';
 import type { GuestUsage } from '../attempts/guest-usage.ts';
 import type { Context } from '../context/context.ts';
@@ -53,18 +60,14 @@ export class Admission {
 
   reasonToDecline(origin: SiteId, work: Work, task: OfferedTask): DeclineReason | undefined {
     const { sharing, guests, home } = this;
-    if (this.members.isSuspended(origin)) return 'no-guests';
-    if (!sharing.accepts(origin) || sharing.drain || home.disk.level !== 'ok') return 'no-guests';
+    if (!this.#takesGuestsFrom(origin)) return 'no-guests';
     const { cpus, gpus, ranks = 1 } = work.needs;
     const profile = { ...home.guestProfile, tags: [...sharing.tagsOpenTo(origin)] };
     if (cpus % ranks !== 0 || gpus % ranks !== 0 || mismatchAtPartner(profile, work.needs)) return 'unfit';
     const state = guests.ofOrigin(origin);
     if (state.guests.size >= LIMITS.guestsPerOrigin) return 'over-quota';
-    const addedBytes = state.usage.bytesToAdd(inputsOf(work, task).sets);
-    if (addedBytes > 0 && guests.usage.inputBytes + addedBytes > home.disk.inputRoomBytes)
-      return 'over-quota';
+    if (!this.#hasRoomFor(origin, inputsOf(work, task).sets)) return 'over-quota';
     const checkCaps = (caps: Caps, used: GuestUsage): DeclineReason | undefined => {
-      if (exceeds(used.bytes + addedBytes, caps.spoolBytes)) return 'over-quota';
       const isOver =
         exceeds(used.cpus + cpus, caps.cpus) ||
         exceeds(work.timeLimitMs ?? 0, caps.timeMs) ||
@@ -74,6 +77,30 @@ export class Admission {
     return (
       checkCaps(sharing.capsOf(origin), state.usage) ??
       checkCaps({ ...sharing.rules.guests.overall, cpus: home.maxGuestCpus }, guests.usage)
+    );
+  }
+
+  /** Checks sets that are to be fetched ahead of any offer. */
+  reasonNotToStore(origin: SiteId, sets: readonly FileSet[]): DeclineReason | undefined {
+    if (!this.#takesGuestsFrom(origin)) return 'no-guests';
+    return this.#hasRoomFor(origin, sets) ? undefined : 'over-quota';
+  }
+
+  #takesGuestsFrom(origin: SiteId): boolean {
+    const { members, sharing, home } = this;
+    return (
+      !members.isSuspended(origin) && sharing.accepts(origin) && !sharing.drain && home.disk.level === 'ok'
+    );
+  }
+
+  #hasRoomFor(origin: SiteId, sets: readonly FileSet[]): boolean {
+    const { sharing, guests, home } = this;
+    const { usage } = guests.ofOrigin(origin);
+    const addedBytes = usage.bytesToAdd(sets);
+    if (addedBytes > 0 && guests.usage.inputBytes + addedBytes > home.disk.inputRoomBytes) return false;
+    return (
+      !exceeds(usage.bytes + addedBytes, sharing.capsOf(origin).spoolBytes) &&
+      !exceeds(guests.usage.bytes + addedBytes, sharing.rules.guests.overall.spoolBytes)
     );
   }
 }

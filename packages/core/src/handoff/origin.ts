@@ -10,6 +10,7 @@ import { fileRefBytes, isEmpty, patternsOf, resultsOf } from '../jobs/launch.ts'
 import type { OpenJob } from '../jobs/open-job.ts';
 import { isActive, mayHaveStarted, type OpenTask } from '../jobs/task.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
+import type { TransferModel } from '../matching/transfer-model.ts';
 import type { Members } from '../membership/members.ts';
 import type { PeerDelays } from '../prediction/peer-delays.ts';
 import { inTermsOf } from '../resources/tags.ts';
@@ -22,6 +23,8 @@ import type { Settlement } from './settlement.ts';
 const OFFER_TIMEOUT_BEATS = 2;
 /** A start is late after the offer's allowed wait, plus this many expected staging times, plus the slack. */
 const LATE = { stagings: 3, slackMs: 60_000 };
+/** With this many bytes to fetch, a task's delay says more about the link than about its host. */
+const LARGE_TRANSFER_BYTES = 8 * 2 ** 20;
 
 type Timing = Pick<OfferedTask, 'expectedMs' | 'startWithinMs'>;
 
@@ -35,6 +38,7 @@ export class Origin {
     private readonly peers: PeerTable,
     private readonly outcomes: OutcomeRecorder,
     private readonly delays: PeerDelays,
+    private readonly transfers: TransferModel,
     private readonly members: Members,
   ) {
     for (const site of attempts.sites()) if (site !== context.settings.self) this.#scheduleBeat(site);
@@ -50,14 +54,16 @@ export class Origin {
     const entry = this.attempts.begin(job, task, host, committed ? 'committed' : 'offered', decision);
     const { attempt } = entry;
     job.hasLeftHome = true;
-    const stagingMs = decision.candidates[0]?.stagingMs ?? 0;
-    entry.dueAtMs = this.context.nowMs + timing.startWithinMs + LATE.stagings * stagingMs + LATE.slackMs;
-    const { inputs } = job.record.work;
-    const sendsInputs = !this.peers.sentInputs.areAt(host, inputs);
-    if (sendsInputs) this.attempts.at(host).sendingInputs.add(entry);
-    if (timing.startWithinMs === 0 && (sendsInputs || !inputs)) {
-      const bytes = (inputs?.bytes ?? 0) + (job.inputsOf(task.index).inputs?.bytes ?? 0);
-      entry.sent = { atMs: this.context.nowMs, bytes };
+    const { stagingMs = 0, transfer } = decision.candidates[0] ?? {};
+    const { nowMs } = this.context;
+    const isLarge = (transfer?.bytes ?? 0) >= LARGE_TRANSFER_BYTES;
+    entry.dueAtMs = isLarge
+      ? Infinity
+      : nowMs + timing.startWithinMs + LATE.stagings * stagingMs + LATE.slackMs;
+    if (timing.startWithinMs === 0 && !isLarge) entry.sentAtMs = nowMs;
+    if (isLarge && this.transfers.shared(job, host).state !== 'ready') {
+      this.attempts.at(host).sendingInputs.add(entry);
+      this.peers.caches.noteSending(host, job.record.work);
     }
     this.outbox.offer(host, inTermsOf(this.peers.get(host).profile, job.record.work), {
       attempt: attempt.id,
@@ -66,7 +72,6 @@ export class Origin {
       committed,
       atMostOnce: committed ? undefined : job.record.atMostOnce,
     });
-    this.peers.sentInputs.add(host, inputs);
     this.#scheduleBeat(host);
   }
 
@@ -111,6 +116,7 @@ export class Origin {
       if (phase === 'abandoned') this.settlement.discard(entry);
     } else {
       entry.missedBeats = 0;
+      this.#noteSetsHeld(entry, state);
       this.#started(entry);
       if (state.kind === 'ended') this.#collect(entry, state);
     }
@@ -173,10 +179,16 @@ export class Origin {
       else this.peers.declined(host, reason);
       if (reason === 'busy' || reason === 'handed-back') this.#ratePunctuality(entry, false);
     }
-    // This attempt was to bring the shared inputs to the host, so the host does not have them.
-    if (this.attempts.at(host).sendingInputs.has(entry))
-      this.peers.sentInputs.remove(host, job.record.work.inputs);
     this.settlement.dropped(entry);
+  }
+
+  /** A host keeps the sets of a task that runs, so it has them at both the start and the end. */
+  #noteSetsHeld(entry: TrackedAttempt, state: AttemptStatus['state']): void {
+    const host = entry.attempt.site;
+    if (state.kind === 'ended' && state.cause !== 'completed' && entry.attempt.phase !== 'running') return;
+    // The new sets may have pushed others out of the host's cache.
+    if (this.attempts.at(host).sendingInputs.has(entry)) this.peers.caches.doubt(host);
+    this.peers.caches.note(host, entry.job.record.work);
   }
 
   /** An abandoned attempt becomes the task's attempt again, unless another attempt may have started meanwhile. */
@@ -209,11 +221,11 @@ export class Origin {
     const { work } = job.record;
     const fileRefs = resultsOf(outcome);
     const complete = outcome.cause === 'completed';
-    const { sent } = entry;
+    const { sentAtMs } = entry;
     this.attempts.at(attempt.site).runtimeMs = runtimeMs;
-    if (complete && sent)
-      this.delays.observe(attempt.site, this.context.nowMs - sent.atMs - runtimeMs, sent.bytes);
-    entry.sent = undefined;
+    if (complete && sentAtMs !== undefined)
+      this.delays.observeStart(attempt.site, this.context.nowMs - sentAtMs - runtimeMs);
+    entry.sentAtMs = undefined;
     if (complete && work.outputs.length > 0 && !outcome.outputs) {
       this.settlement.ended(entry, bareOutcome('bad-result', 'success was reported without the outputs'));
     } else if (fileRefBytes(fileRefs) > this.context.settings.resultBytes) {

@@ -13,11 +13,24 @@ export interface SurvivalTerms {
   reports: number;
 }
 
+/** The files that must reach a peer before a task can start there. */
+export interface TransferForecast {
+  /** The bytes that the peer lacks. */
+  bytes: number;
+  /** The size of all that the task needs. */
+  totalBytes: number;
+  /** The time that is left, if the transfer has begun. */
+  ms: number;
+}
+
 /** What we expect of running one task at one site. */
 export interface Forecast {
   site: SiteId;
   waitMs: number;
+  /** The site's start delay, plus the whole transfer. */
   stagingMs: number;
+  /** Absent at home, and for a task that needs no files. */
+  transfer?: TransferForecast;
   runtimeMs: number;
   /** The uncertainty of the site's speed, as the standard deviation of its logarithm. */
   doubt: number;
@@ -40,6 +53,8 @@ export interface Candidate extends Forecast {
 export interface RuledOut {
   site: SiteId;
   obstacle: Obstacle;
+  /** Set for a peer that the job may use, if the task needs files. */
+  transfer?: TransferForecast;
 }
 
 export interface Shortlist {
@@ -124,7 +139,10 @@ export const OBSTACLE_WORDS = {
   'holds-enough': 'holds as many of our tasks as its record allows',
   'kept-for-other': 'has its next slots kept for another job of this site, whose turn it is',
   'declined-lately': 'declined an offer a moment ago',
-  'awaits-inputs': 'is still fetching the shared inputs for an earlier task',
+  'awaits-inputs': "is still fetching the job's files",
+  'checking-files': "is being asked which of the job's files it has",
+  'lacks-files': "must fetch the job's files first",
+  'slow-transfer': "would get the job's files too late to be of use",
   'no-quicker': 'is not known to be clearly quicker than home',
   'too-far': 'would take longer to get the task than it waits at home',
   full: 'has no free slot that fits',

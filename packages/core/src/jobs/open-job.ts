@@ -27,6 +27,8 @@ export class PlacementGroup {
   runtimeMs = Number.MAX_SAFE_INTEGER;
   /** Home was not among the group's possible sites at its last placement. */
   isPartnerOnly = false;
+  /** Since when placement has tried in vain to send a peer one of its tasks. */
+  stalledSinceMs: number | undefined;
 
   constructor(
     readonly job: OpenJob,

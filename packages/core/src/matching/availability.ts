@@ -3,6 +3,7 @@ import type { AttemptTable } from '../attempts/attempt-table.ts';
 import type { Context } from '../context/context.ts';
 import type { Obstacle } from '../jobs/decision.ts';
 import type { PlacementGroup } from '../jobs/open-job.ts';
+import { UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
 import type { PeerDelays } from '../prediction/peer-delays.ts';
 import { expectedMs, type Prediction } from '../prediction/predictor.ts';
 import type { Reputation } from '../reputation/reputation.ts';
@@ -10,13 +11,11 @@ import { FreeGaps, hasRoom } from '../resources/free-gaps.ts';
 import { plannedMs, type Resources } from '../resources/resources.ts';
 import type { HomeSite } from '../sites/home-site.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
-import { isSameSet } from '../sites/sent-inputs.ts';
 
 /** Tasks known to be this short are queued at a host, so that its slots do not idle for a round trip. */
 const SHORT_TASK_MS = 10_000;
 const TINY_TASK_MS = 500;
 const MAX_QUEUED_PER_SLOT = 8;
-const LONG_TRANSFER_MS = 5_000;
 
 /** Says whether a group's next task could be sent to a site now: into a gap, or into a host's short queue. */
 export class Availability {
@@ -69,16 +68,7 @@ export class Availability {
     const maxCpus = terms?.maxCpus;
     if (maxCpus !== undefined && this.attempts.peek(site).cpus + group.job.record.work.needs.cpus > maxCpus)
       return 'over-cap';
-    return this.obstacleAt(site) ?? (this.#awaitsInputs(group, site) ? 'awaits-inputs' : undefined);
-  }
-
-  /** A large shared input is sent with one task first, so that the others do not hold CPUs during the transfer. */
-  #awaitsInputs({ job }: PlacementGroup, site: SiteId): boolean {
-    const { inputs } = job.record.work;
-    if (!inputs || this.delays.transferMs(site, inputs.bytes) < LONG_TRANSFER_MS) return false;
-    for (const sender of this.attempts.peek(site).sendingInputs)
-      if (isSameSet(inputs, sender.job.record.work.inputs)) return true;
-    return false;
+    return this.obstacleAt(site);
   }
 
   /** How long the task may wait in the peer's queue. Undefined if it should not be queued there. */
@@ -115,10 +105,15 @@ export class Availability {
     if (running === 0 || !this.peers.get(site).load?.queueOpen) return false;
     if (unstarted <= running) return true;
     // Tasks that are shorter than a round trip need several waiting for each slot, or the slot would idle.
-    const endingMeanwhile = (2 * this.delays.expectedMs(site, 0)) / Math.max(1, runtimeMs);
+    const endingMeanwhile = (2 * this.delays.startMs(site)) / Math.max(1, runtimeMs);
     return (
       runtimeMs < TINY_TASK_MS && unstarted <= running * Math.min(1 + endingMeanwhile, MAX_QUEUED_PER_SLOT)
     );
+  }
+
+  /** A site that reports no wait may have room again at any moment, or not for hours. */
+  waitWhenFullMs(site: SiteId): number {
+    return Math.max(this.peers.waitMs(site) ?? UNKNOWN_WAIT_MS, this.context.settings.advertIntervalMs);
   }
 
   hasGap({ job }: PlacementGroup, site: SiteId, prediction: Prediction): boolean {

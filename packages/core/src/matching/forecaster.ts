@@ -2,9 +2,8 @@ import type { SiteId } from '@intertie/protocol';
 import { round } from 'es-toolkit';
 import type { AttemptTable } from '../attempts/attempt-table.ts';
 import type { Context } from '../context/context.ts';
-import type { Forecast, Obstacle } from '../jobs/decision.ts';
+import type { Forecast, Obstacle, RuledOut, TransferForecast } from '../jobs/decision.ts';
 import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
-import { UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
 import type { PeerDelays } from '../prediction/peer-delays.ts';
 import type { Prediction, Predictor } from '../prediction/predictor.ts';
 import type { Reputation } from '../reputation/reputation.ts';
@@ -13,6 +12,8 @@ import type { HomeSite } from '../sites/home-site.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 import type { Availability } from './availability.ts';
 import { CERTAIN, type SurvivalModel, survivalOf } from './survival.ts';
+import type { TransferGain } from './transfer-gain.ts';
+import type { TransferModel } from './transfer-model.ts';
 
 const MIN_SURVIVAL = 0.01;
 /** If home has idle CPUs, a peer is considered only if it is expected to take at most this share of home's time. */
@@ -52,9 +53,11 @@ export class Forecaster {
     private readonly attempts: AttemptTable,
     private readonly predictor: Predictor,
     private readonly delays: PeerDelays,
+    private readonly transfers: TransferModel,
     private readonly reputation: Reputation,
     private readonly survival: SurvivalModel,
     private readonly availability: Availability,
+    private readonly gain: TransferGain,
   ) {}
 
   /** The task that would move is the group's last, so its wait at home includes all the group's other tasks. */
@@ -67,7 +70,7 @@ export class Forecaster {
     const backlogMs = (unsent * needs.cpus * prediction.likelyMs) / usableCpus(this.home.profile, needs);
     const queueMs = idle ? 0 : this.home.waitMs + this.home.overdueMs;
     const waitMs = idle ? 0 : queueMs + backlogMs;
-    const forecast = this.#forecast(group, prediction, self, waitMs, 0);
+    const forecast = this.#forecast(group, prediction, self, waitMs);
     return { forecast, prediction, startWithinMs: 0, idle, queueMs, gapCpus: undefined };
   }
 
@@ -77,9 +80,15 @@ export class Forecaster {
     const option = this.#atPeer(group, site);
     if (typeof option !== 'string') return option;
     const prediction = this.predictor.predict(group.job.features, site);
-    const waitMs = this.#fullPeerWaitMs(site);
-    const forecast = this.#forecast(group, prediction, site, waitMs, this.#stagingMs(group, site));
+    const waitMs = this.availability.waitWhenFullMs(site);
+    const forecast = this.#forecast(group, prediction, site, waitMs, this.#transferTo(group, site));
     return { forecast, prediction, startWithinMs: 0, idle: false, queueMs: waitMs, gapCpus: undefined };
+  }
+
+  /** Adds to a peer's obstacle what the task would have to send there. */
+  ruledOut(group: PlacementGroup, site: SiteId, obstacle: Obstacle): RuledOut {
+    const transfer = this.#transferTo(group, site);
+    return transfer ? { site, obstacle, transfer } : { site, obstacle };
   }
 
   /** How many of the job's tasks the site would run at once if it had nothing else to do. */
@@ -97,35 +106,49 @@ export class Forecaster {
     if (site === this.context.settings.self)
       return { slots, waitMs: this.home.waitMs + this.home.overdueMs, mayStayBusy: false };
     const { load } = this.peers.get(site);
-    const stagingMs = this.#stagingMs(job.firstGroup, site);
+    const stagingMs = this.delays.startMs(site) + (this.#transferTo(job.firstGroup, site)?.ms ?? 0);
     const isFar = stagingMs > this.predictor.predict(job.features, site).likelyMs;
     // If the site has a gap that the job is not using, the same obstacle may keep the job out of later gaps.
     const hasGap = this.availability.freeFor(job.firstGroup, site).cpus > 0;
     const mayStayBusy = !load?.queueOpen || hasGap || isFar;
-    return { slots, waitMs: this.#fullPeerWaitMs(site) + stagingMs, mayStayBusy };
-  }
-
-  /** A site that reports no wait may have room again at any moment, or not for hours. */
-  #fullPeerWaitMs(site: SiteId): number {
-    return Math.max(this.peers.waitMs(site) ?? UNKNOWN_WAIT_MS, this.context.settings.advertIntervalMs);
+    return { slots, waitMs: this.availability.waitWhenFullMs(site) + stagingMs, mayStayBusy };
   }
 
   /** `home` is the option that the peer competes with, if the task may run at home. */
   atPeer(group: PlacementGroup, site: SiteId, home: SiteOption | undefined): SiteOption | Obstacle {
     const capMs = this.peers.get(site).terms?.maxTimeMs;
     if (home && capMs !== undefined && this.#likelyOutlasts(group, site, capMs)) return 'time-cap';
-    if (!home?.idle) {
-      const option = this.#atPeer(group, site);
-      return typeof option !== 'string' && home && isNotWorthTransfer(option.forecast, home.forecast)
-        ? 'too-far'
-        : option;
-    }
+    const option = home?.idle ? this.#ifClearlyQuicker(group, site, home) : this.#atPeer(group, site);
+    if (typeof option === 'string') return option;
+    const obstacle = this.#transferObstacle(group, option, home);
+    if (obstacle) return obstacle;
+    return home && !home.idle && isNotWorthTransfer(option.forecast, home.forecast) ? 'too-far' : option;
+  }
+
+  /** An idle home is certain, so the peer must win even if it is two standard deviations slower than predicted. */
+  #ifClearlyQuicker(group: PlacementGroup, site: SiteId, home: SiteOption): SiteOption | Obstacle {
     const limitMs = CLEARLY_QUICKER * costMs(home.forecast);
     const { likelyMs, doubt } = this.predictor.predict(group.job.features, site);
-    // An idle home is certain, so the peer must win even if it is two standard deviations slower than predicted.
     if (likelyMs * Math.exp(2 * doubt) >= limitMs) return 'no-quicker';
-    const option = this.#atPeer(group, site);
+    // A lone task does not wait for a check, so the peer must also win if it has evicted the files.
+    const option = this.#atPeer(group, site, group.movable === 1);
     return typeof option === 'string' || costMs(option.forecast) < limitMs ? option : 'no-quicker';
+  }
+
+  #transferObstacle(
+    group: PlacementGroup,
+    { forecast }: SiteOption,
+    home: SiteOption | undefined,
+  ): Obstacle | undefined {
+    const { job } = group;
+    const { site } = forecast;
+    const { state } = this.transfers.shared(job, site);
+    if (state === 'under-way') return 'awaits-inputs';
+    // A lone task would start at once at an idle home, so it can go only with its files.
+    if (state === 'ready' || (home?.idle && group.movable === 1)) return undefined;
+    if (state === 'unchecked') return 'checking-files';
+    if (!this.gain.isWorthSending(group, forecast, home?.forecast)) return 'slow-transfer';
+    return this.transfers.mayPrefetch(job, site) ? 'lacks-files' : undefined;
   }
 
   /** A default guess is not evidence, and must not keep a new kind of job away from every site that has a cap. */
@@ -134,7 +157,7 @@ export class Forecaster {
     return prediction.likelyMs > capMs && prediction.basis !== 'default';
   }
 
-  #atPeer(group: PlacementGroup, site: SiteId): SiteOption | Obstacle {
+  #atPeer(group: PlacementGroup, site: SiteId, assumeEvicted = false): SiteOption | Obstacle {
     const obstacle = this.availability.obstacleFor(group, site);
     if (obstacle) return obstacle;
 
@@ -150,7 +173,8 @@ export class Forecaster {
     // Each time that the site fails to start a task as promised, we lose the time until its next advert.
     const punctualChance = this.reputation.standing(site).punctual.chance;
     const lostMs = (this.context.settings.advertIntervalMs * (1 - punctualChance)) / punctualChance;
-    const forecast = this.#forecast(group, prediction, site, waitMs + lostMs, this.#stagingMs(group, site));
+    const transfer = this.#transferTo(group, site, assumeEvicted);
+    const forecast = this.#forecast(group, prediction, site, waitMs + lostMs, transfer);
     return {
       forecast,
       prediction,
@@ -162,13 +186,11 @@ export class Forecaster {
     };
   }
 
-  /** A shared input is transferred once, so its cost is spread over the tasks that could use it. */
-  #stagingMs(group: PlacementGroup, site: SiteId): number {
+  #transferTo(group: PlacementGroup, site: SiteId, assumeEvicted = false): TransferForecast | undefined {
     const { job } = group;
-    const { inputs } = job.record.work;
-    const sharedBytes = this.peers.sentInputs.areAt(site, inputs) ? 0 : (inputs?.bytes ?? 0);
-    const ownBytes = job.inputsOf(job.nextIndex(group) ?? -1).inputs?.bytes ?? 0;
-    return this.delays.expectedMs(site, sharedBytes / Math.max(1, group.movable) + ownBytes);
+    if (job.inputBytes === 0) return undefined;
+    const own = job.inputsOf(job.nextIndex(group) ?? -1).inputs;
+    return this.transfers.ofTask(site, this.transfers.shared(job, site, assumeEvicted), own);
   }
 
   #forecast(
@@ -176,8 +198,10 @@ export class Forecaster {
     prediction: Prediction,
     site: SiteId,
     waitMs: number,
-    stagingMs: number,
+    transfer?: TransferForecast,
   ): Forecast {
+    const stagingMs =
+      site === this.context.settings.self ? 0 : this.delays.startMs(site) + (transfer?.ms ?? 0);
     const { likelyMs, doubt } = prediction;
     const terms = this.survival.termsAt(job, site, prediction);
     const survival = survivalOf(terms);
@@ -185,6 +209,7 @@ export class Forecaster {
       site,
       waitMs: Math.round(waitMs),
       stagingMs: Math.round(stagingMs),
+      transfer,
       runtimeMs: Math.ceil(likelyMs),
       doubt: round(doubt, 3),
       basis: this.predictor.basisAt(job.features, site, prediction),

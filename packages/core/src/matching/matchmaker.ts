@@ -96,6 +96,12 @@ export class Matchmaker {
     return objective === 'reliability' ? this.#mostReliable(job, list) : list;
   }
 
+  /** Whether the job has a waiting task that may go to the site. */
+  hasTaskFor(job: OpenJob, site: SiteId): boolean {
+    const waiting = [...job.groups].filter(({ unplaced, atHome }) => unplaced + atHome.size > 0);
+    return !job.progress.cancelled && waiting.some((group) => this.shortlist(group).sites.includes(site));
+  }
+
   isReachable(site: SiteId): boolean {
     return !this.#unavailableReason(site);
   }

@@ -42,6 +42,7 @@ export function draw(options: readonly SiteOption[], random: Pick<Random, 'facto
         site,
         waitMs,
         stagingMs,
+        transfer: forecast.transfer,
         runtimeMs,
         doubt,
         basis,

@@ -4,6 +4,7 @@ import type { PlacementGroup } from '../jobs/open-job.ts';
 import type { Links } from '../links/links.ts';
 import type { Forecaster, SiteOption } from '../matching/forecaster.ts';
 import { choose, MAX_WEIGHED } from './choose.ts';
+import { PREFETCH_OBSTACLES } from './prefetch-planner.ts';
 
 const DIALS_PER_DECISION = 4;
 const RETRY_MS = { afterDial: 2_000, withoutRoom: 15_000 };
@@ -28,12 +29,13 @@ export class LinkPlanner {
   ): number | undefined {
     if (!this.links.canDial) return RETRY_MS.withoutRoom;
     const options: SiteOption[] = [];
-    /** Sites that cannot be forecast until a link brings their advert. */
+    /** Sites that cannot be forecast until a link brings their advert, or that need a link to get the job's files. */
     const worthAsking: SiteId[] = [];
     for (const site of unlinked) {
       const option = this.forecaster.atPeer(group, site, home);
       if (typeof option !== 'string') options.push(option);
-      else if (option === 'no-advert' || group.job.record.sites) worthAsking.push(site);
+      else if (option === 'no-advert' || PREFETCH_OBSTACLES.includes(option) || group.job.record.sites)
+        worthAsking.push(site);
       if (options.length === MAX_WEIGHED) break;
     }
     const ranked = choose(home, options, this.context.random).ranking.map(({ site }) => site);

@@ -22,6 +22,7 @@ import { choose, MAX_WEIGHED } from './choose.ts';
 import type { GroupOrders } from './group-orders.ts';
 import type { HomeQueueLimit } from './home-queue-limit.ts';
 import type { LinkPlanner } from './link-planner.ts';
+import { PREFETCH_OBSTACLES, type PrefetchPlanner } from './prefetch-planner.ts';
 import type { Reservations } from './reservations.ts';
 import { GROUPS_PER_ROUND, WaitingGroups } from './waiting-groups.ts';
 
@@ -29,6 +30,8 @@ import { GROUPS_PER_ROUND, WaitingGroups } from './waiting-groups.ts';
 const ROUND_PAUSE_MS = 50;
 /** A task that chose to wait at home draws again after this share of its expected wait. */
 const RETRY_SHARE = 0.05;
+/** A transfer that is not worth its time is weighed again after this share of that time. */
+const TRANSFER_RETRY_SHARE = 0.25;
 /** This many queued tasks for each slot keep the back end busy, without letting a sweep block later jobs. */
 const QUEUED_PER_SLOT = 2;
 
@@ -36,7 +39,7 @@ const QUEUED_PER_SLOT = 2;
 const TRANSIENT_OBSTACLES: readonly Obstacle[] = ['distrusted', 'unproven', 'unreliable', 'less-reliable'];
 
 /** Obstacles that a free slot would not remove. */
-const OBSTACLES_DESPITE_ROOM: readonly Obstacle[] = ['too-far', 'time-cap', 'over-quota'];
+const OBSTACLES_DESPITE_ROOM: readonly Obstacle[] = ['too-far', 'slow-transfer', 'time-cap', 'over-quota'];
 
 export interface PlacementPolicy {
   choose: typeof choose;
@@ -67,6 +70,7 @@ export class Placer {
     private readonly home: HomeAttempts,
     private readonly origin: Origin,
     private readonly linkPlanner: LinkPlanner,
+    private readonly prefetchPlanner: PrefetchPlanner,
     private readonly orders: GroupOrders,
     private readonly reservations: Reservations,
     private readonly policy: PlacementPolicy,
@@ -162,10 +166,12 @@ export class Placer {
   /** Decides for the group's next task. Returns whether to go on to the one after it. */
   #decide(group: PlacementGroup, shortlist: Shortlist, changedSites?: readonly SiteId[]): boolean {
     group.isPartnerOnly = shortlist.sites[0] !== this.context.settings.self;
-    const { home, peers, ruledOut, unlinked } = this.#options(group, shortlist, changedSites);
+    const { home, peers, ruledOut, unlinked, unready } = this.#options(group, shortlist, changedSites);
     const { job } = group;
-    if (!group.lastDecision && job.progress.touched === 0 && !job.record.after)
-      this.estimator.onFirstPlacement(job, home ? [home, ...peers] : peers);
+    if (!group.lastDecision && job.progress.touched === 0 && !job.record.after) {
+      const later = unready.map(({ site }) => this.forecaster.at(group, site));
+      this.estimator.onFirstPlacement(job, [...(home ? [home] : []), ...peers, ...later]);
+    }
     const { ground, ranking } = this.policy.choose(home, peers, this.context.random);
     const decision = recordDecision(
       this.context.now.wallMs,
@@ -181,6 +187,10 @@ export class Placer {
       this.#forward(group, host, decision);
       return true;
     }
+    if (!home?.idle) group.stalledSinceMs ??= this.context.nowMs;
+    if (this.prefetchPlanner.prepare(group, unready)) return true;
+    for (const { obstacle, transfer } of ruledOut)
+      if (obstacle === 'slow-transfer' && transfer) this.#retryIn(group, TRANSFER_RETRY_SHARE * transfer.ms);
     if (!home?.idle) for (const { forecast } of peers) this.reservations.pause(group, forecast.site);
     const retryDelayMs =
       unlinked.length > 0 && !home?.idle ? this.linkPlanner.dialFor(group, unlinked, home) : undefined;
@@ -207,13 +217,20 @@ export class Placer {
     group: PlacementGroup,
     { sites: permitted, ruledOut: unfit }: Shortlist,
     changedSites?: readonly SiteId[],
-  ): { home?: SiteOption; peers: SiteOption[]; ruledOut: RuledOut[]; unlinked: SiteId[] } {
+  ): {
+    home?: SiteOption;
+    peers: SiteOption[];
+    ruledOut: RuledOut[];
+    unlinked: SiteId[];
+    unready: RuledOut[];
+  } {
     const { self } = this.context.settings;
     const home = permitted[0] === self ? this.forecaster.atHome(group) : undefined;
     if (home) group.runtimeMs = home.prediction.likelyMs;
     const peers: SiteOption[] = [];
     const ruledOut: RuledOut[] = [];
     const unlinked: SiteId[] = [];
+    const unready: RuledOut[] = [];
     const sites =
       changedSites && permitted.length > MAX_WEIGHED
         ? changedSites.filter((site) => permitted.includes(site))
@@ -229,9 +246,13 @@ export class Placer {
       }
       const option = this.#optionAt(group, site, home);
       if (typeof option !== 'string') peers.push(option);
-      else if (ruledOut.length < MAX_LISTED) ruledOut.push({ site, obstacle: option });
+      else {
+        if (ruledOut.length < MAX_LISTED) ruledOut.push(this.forecaster.ruledOut(group, site, option));
+        if (unready.length < MAX_WEIGHED && PREFETCH_OBSTACLES.includes(option))
+          unready.push({ site, obstacle: option });
+      }
     }
-    return { home, peers, unlinked, ruledOut: ruledOut.concat(unfit.slice(0, MAX_LISTED)) };
+    return { home, peers, unlinked, unready, ruledOut: ruledOut.concat(unfit.slice(0, MAX_LISTED)) };
   }
 
   #optionAt(group: PlacementGroup, site: SiteId, home: SiteOption | undefined): SiteOption | Obstacle {
@@ -254,6 +275,7 @@ export class Placer {
     this.#send(group, forecast.site, (task) =>
       this.origin.offer(group.job, task, forecast.site, timing, decision),
     );
+    group.stalledSinceMs = undefined;
     this.orders.onOffered(group, forecast.site);
     this.reservations.forgetPlans();
   }

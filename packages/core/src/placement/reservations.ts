@@ -90,7 +90,11 @@ export class Reservations {
       this.#heldAt(site),
     );
     if (start === 'too-few-cpus') return undefined;
-    const isRefused = (): boolean => typeof this.forecaster.atPeer(group, site, undefined) === 'string';
+    const isRefused = (): boolean => {
+      const option = this.forecaster.atPeer(group, site, undefined);
+      // A check takes only a round trip, so the room is kept for it.
+      return typeof option === 'string' && option !== 'checking-files';
+    };
     if (start !== 'never' && !(start.fitsNow && isRefused())) return start;
     // Ending our own tasks cannot supply what the group lacks, such as the host's GPUs or a longer gap.
     this.pause(group, site);

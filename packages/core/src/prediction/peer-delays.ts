@@ -2,40 +2,48 @@ import type { SiteId } from '@intertie/protocol';
 import type { StoredMap } from '../context/stored-map.ts';
 import { type LogStats, medianOf, withSample } from './log-stats.ts';
 
-const ASSUMED = { startMs: 100, bytesPerMs: 25_000 };
-/** A smaller transfer measures the start delay, and a larger one measures the link's speed. */
-const LARGE_TRANSFER_BYTES = 8 * 2 ** 20;
-/** At least this share of a delay is attributed to the transfer, even if the start delay could explain it all. */
-const LEAST_TRANSFER_SHARE = 0.05;
+/** A link that has not been measured is taken to carry 80 Mbit/s. */
+const ASSUMED = { startMs: 100, bytesPerMs: 10_000 };
+/** What a host needs to create and sync one more file, whatever its size. */
+const FILE_MS = 0.5;
+/** A transfer that is both smaller and shorter than this may have gone no further than the socket's buffers. */
+const MEASURABLE = { bytes: 32 * 2 ** 20, ms: 1_000 };
+/** A few bytes that took long were held up by something other than the link. */
+const MIN_MEASURED_BYTES = 2 ** 18;
+
+/** Whether a transfer says anything of its link's speed. */
+export function isMeasurable(bytes: number, ms: number): boolean {
+  return bytes >= (ms < MEASURABLE.ms ? MEASURABLE.bytes : MIN_MEASURED_BYTES);
+}
 
 export interface Delays {
   startMs?: LogStats;
   bytesPerMs?: LogStats;
 }
 
-/** Learns each peer's start delay and transfer speed, which a task pays on top of its own runtime. */
+/** Learns each peer's start delay and link speed, which a task pays on top of its own runtime. */
 export class PeerDelays {
   constructor(private readonly bySite: StoredMap<Delays>) {}
 
-  expectedMs(site: SiteId, bytes: number): number {
+  startMs(site: SiteId): number {
     const startMs = this.bySite.get(site)?.startMs;
-    return (startMs ? medianOf(startMs) : ASSUMED.startMs) + this.transferMs(site, bytes);
+    return startMs ? medianOf(startMs) : ASSUMED.startMs;
   }
 
-  transferMs(site: SiteId, bytes: number): number {
-    const bytesPerMs = bytes > 0 ? this.bySite.get(site)?.bytesPerMs : undefined;
-    return bytes / (bytesPerMs ? medianOf(bytesPerMs) : ASSUMED.bytesPerMs);
+  transferMs(site: SiteId, bytes: number, files: number): number {
+    const bytesPerMs = this.bySite.get(site)?.bytesPerMs;
+    return bytes / (bytesPerMs ? medianOf(bytesPerMs) : ASSUMED.bytesPerMs) + files * FILE_MS;
   }
 
-  /** `delayMs` is the time from the offer to the reported end, less the runtime. `bytes` is the inputs' size. */
-  observe(site: SiteId, delayMs: number, bytes: number): void {
-    const delays = this.bySite.get(site) ?? {};
-    const tookMs = Math.max(1, delayMs);
-    if (bytes < LARGE_TRANSFER_BYTES) delays.startMs = withSample(delays.startMs, tookMs);
-    else {
-      const transferMs = Math.max(tookMs - this.expectedMs(site, 0), LEAST_TRANSFER_SHARE * tookMs);
-      delays.bytesPerMs = withSample(delays.bytesPerMs, bytes / transferMs);
-    }
-    this.bySite.set(site, delays);
+  /** `delayMs` is the time from the offer to the reported end, less the runtime, of a task that had little to fetch. */
+  observeStart(site: SiteId, delayMs: number): void {
+    const delays = this.bySite.get(site);
+    this.bySite.set(site, { ...delays, startMs: withSample(delays?.startMs, Math.max(1, delayMs)) });
+  }
+
+  /** Learns from bytes that we really sent to the site. */
+  observeSent(site: SiteId, bytes: number, ms: number): void {
+    const delays = this.bySite.get(site);
+    this.bySite.set(site, { ...delays, bytesPerMs: withSample(delays?.bytesPerMs, bytes / Math.max(1, ms)) });
   }
 }

@@ -1,9 +1,11 @@
 import type { AttemptId, SiteId } from '@intertie/protocol';
 import type { AttemptTable } from '../attempts/attempt-table.ts';
+import type { GuestPrefetches } from '../attempts/guest-prefetches.ts';
 import type { GuestTable } from '../attempts/guest-table.ts';
+import type { PrefetchRequests } from '../attempts/prefetch-requests.ts';
 import { type AttemptKey, attemptKey, type Supplier } from '../backend/backend.ts';
 import type { FileRefs } from '../context/effects.ts';
-import { inputsOf, resultsOf } from '../jobs/launch.ts';
+import { inputsOf, resultsOf, sharedSetsOf } from '../jobs/launch.ts';
 import { mayHaveStarted } from '../jobs/task.ts';
 import type { Members } from '../membership/members.ts';
 import type { Sharing } from '../sharing/sharing.ts';
@@ -20,6 +22,8 @@ export class FileAccess {
     private readonly sharing: Sharing,
     private readonly attempts: AttemptTable,
     private readonly guests: GuestTable,
+    private readonly prefetches: PrefetchRequests,
+    private readonly guestPrefetches: GuestPrefetches,
   ) {}
 
   /** Each site numbers its own attempts, so one id can match both our attempt at the peer and the peer's here. */
@@ -29,6 +33,16 @@ export class FileAccess {
     if (entry && mayHaveStarted(entry.attempt)) {
       const { work } = entry.job.record;
       const fileRefs = inputsOf(work, entry.job.inputsOf(id.task));
+      grants.push({ kind: 'inputs', supplier: { kind: 'user', name: work.owner }, fileRefs });
+    }
+    const prefetch = this.prefetches.find(peer, id);
+    if (prefetch) {
+      const { work } = prefetch.job.record;
+      const sets = sharedSetsOf(work);
+      const fileRefs =
+        prefetch.kind === 'check'
+          ? { sets: [], blobs: sets.map(({ manifest }) => manifest) }
+          : { sets, blobs: [] };
       grants.push({ kind: 'inputs', supplier: { kind: 'user', name: work.owner }, fileRefs });
     }
     const guest = this.guests.get(attemptKey(peer, id));
@@ -49,11 +63,12 @@ export class FileAccess {
     return this.guests.get(attemptKey(origin, id))?.key;
   }
 
-  /** The inputs that guests still need, and that a cache must therefore keep. */
+  /** The inputs that guests still need or that are being prefetched, and that a cache must therefore keep. */
   guestInputs(): { origin: SiteId; fileRefs: FileRefs }[] {
-    return [...this.guests.all()].flatMap(({ origin, stage }) =>
+    const ofGuests = [...this.guests.all()].flatMap(({ origin, stage }) =>
       stage.kind === 'ended' ? [] : [{ origin, fileRefs: inputsOf(stage.work, stage.task) }],
     );
+    return [...ofGuests, ...this.guestPrefetches.all()];
   }
 
   /** How many bytes of a peer's inputs are worth keeping, when `peers` share the spool. */

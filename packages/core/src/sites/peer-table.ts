@@ -13,7 +13,7 @@ import { expectedEndMs } from '../local-scheduling/request.ts';
 import { hasRoom } from '../resources/free-gaps.ts';
 import { areSameTerms, HEAD_START_MS, OPEN_TERMS, TERMS_LAPSE_MS } from '../sharing/terms.ts';
 import { getOrCreate } from '../util/collections.ts';
-import { SentInputs } from './sent-inputs.ts';
+import { PeerCaches, type PeerCacheTables } from './peer-caches.ts';
 
 const BACK_OFF = { firstMs: 250, maxMs: 60_000 };
 
@@ -69,7 +69,7 @@ export type ProfileTables = { profile: Profile };
 
 /** What we know of other sites' machines and load. */
 export class PeerTable {
-  readonly sentInputs = new SentInputs();
+  readonly caches: PeerCaches;
   readonly #peers = new Map<SiteId, Peer>();
   #changedSites: SiteId[] = [];
   #round = 0;
@@ -77,9 +77,10 @@ export class PeerTable {
   revision = 0;
 
   constructor(
-    private readonly context: Context<ProfileTables>,
-    stored: Stored<ProfileTables>,
+    private readonly context: Context<ProfileTables & PeerCacheTables>,
+    stored: Stored<ProfileTables & PeerCacheTables>,
   ) {
+    this.caches = new PeerCaches(context, stored);
     for (const [site, profile] of stored.profile) this.get(site as SiteId).profile = profile;
   }
 
@@ -150,7 +151,7 @@ export class PeerTable {
 
   forget(site: SiteId): void {
     this.#peers.delete(site);
-    this.sentInputs.forget(site);
+    this.caches.forget(site);
     this.context.delete('profile', site);
     this.revision++;
   }

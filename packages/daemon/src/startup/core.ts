@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { Gateway, type OpenRecords, seededRandom } from '@intertie/core';
 import { openBackend, type SiteBackend } from '@intertie/execution';
-import { DiskUsageReader, Fetcher, FileServer, InputCache } from '@intertie/files';
+import { DiskUsageReader, Fetcher, FileServer, InputCache, SendMeter } from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import { ADMIN, proofKeyOf } from '../config/secrets.ts';
@@ -136,7 +136,7 @@ export async function startCore(startup: Startup, storage: Storage, core: Core):
     manifests,
     cache,
     fileClient,
-    (key, problem) => engine.dispatch({ kind: 'fetched', key, problem }),
+    (key, problem, missingBytes) => engine.dispatch({ kind: 'fetched', key, problem, missingBytes }),
     log,
   );
   const refresher = new InputRefresher(reader, blobStores, manifests, core.results);
@@ -180,9 +180,10 @@ export async function startCore(startup: Startup, storage: Storage, core: Core):
   onStop(() => disk.stop());
   await disk.start();
   const { pool } = backend;
+  const meter = new SendMeter((to, bytes, ms) => engine.dispatch({ kind: 'sent', to, bytes, ms }));
   await network.start(
     core.joining,
-    new FileServer(partnerFiles(fileAccess, blobStores, stdin, backend), manifests, traffic.countSent),
+    new FileServer(partnerFiles(fileAccess, blobStores, stdin, backend), manifests, traffic.countSent, meter),
     pool && {
       workers: gateway.workers,
       files: pool.files,

@@ -1,6 +1,6 @@
 import type { DecisionInfo } from '@intertie/api';
 import type { VNode } from 'preact';
-import { counted, duration, percent } from '../format.ts';
+import { counted, duration, percent, size } from '../format.ts';
 import { Meter } from '../parts/indicators.tsx';
 import { Message } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
@@ -42,6 +42,15 @@ const IN_TIME: Column<Candidate> = {
   cell: ({ deadlineChance }) => (deadlineChance === undefined ? null : percent(deadlineChance)),
 };
 
+const TO_SEND: Column<Candidate> = {
+  title: 'To send',
+  kind: 'figure',
+  cell: ({ transfer }) => {
+    if (!transfer) return null;
+    return transfer.bytes === 0 ? 'has the data' : `${size(transfer.bytes)} in ${duration(transfer.ms)}`;
+  },
+};
+
 export function RuledOut({ ruledOut, unlisted }: Pick<DecisionInfo, 'ruledOut' | 'unlisted'>): VNode {
   return (
     <ul class="footnote ruled-out">
@@ -58,7 +67,8 @@ export function RuledOut({ ruledOut, unlisted }: Pick<DecisionInfo, 'ruledOut' |
 /** What was expected of each site, as the decision itself recorded it. The chosen one comes first. */
 export function Decision({ candidates, ruledOut, unlisted }: DecisionInfo): VNode {
   const hasDeadline = candidates.some(({ deadlineChance }) => deadlineChance !== undefined);
-  const columns = hasDeadline ? [...COLUMNS, IN_TIME] : COLUMNS;
+  const hasFiles = candidates.some(({ transfer }) => transfer !== undefined);
+  const columns = [...COLUMNS, ...(hasFiles ? [TO_SEND] : []), ...(hasDeadline ? [IN_TIME] : [])];
   return (
     <>
       {candidates.length > 0 && <Table columns={columns} rows={candidates} keyOf={({ site }) => site} />}

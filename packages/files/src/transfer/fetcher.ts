@@ -1,5 +1,5 @@
-import { errorCode } from '@intertie/common';
-import type { AttemptKey, Transfer } from '@intertie/core';
+import { errorCode, SMALL_FILE_BYTES } from '@intertie/common';
+import type { AttemptKey, SetRef, Transfer } from '@intertie/core';
 import { type Blob, MalformedError } from '@intertie/protocol';
 import { partition } from 'es-toolkit';
 import pRetry from 'p-retry';
@@ -27,6 +27,9 @@ export const NO_ROOM = 'there is no room for its files';
 /** A transfer between a gateway and one of its workers sets `withinPool`, to name the blob store to fill. */
 type FetchRequest = Transfer & { withinPool?: { blobStore: BlobStore; whose: FileOwner } };
 
+/** The answer to a `checkOnly` transfer, which has a size for each set. Other transfers have none. */
+type MissingBytes = number[] | undefined;
+
 /** Fetches all of an attempt's inputs or results from a peer, and retries until it succeeds or cannot succeed. */
 export class Fetcher {
   readonly #transfers = new Map<AttemptKey, AbortController>();
@@ -39,7 +42,7 @@ export class Fetcher {
     /** A fetcher of results alone has no cache. */
     private readonly cache: InputCache | undefined,
     source: Pick<FileSource, 'get'>,
-    private readonly onFetched: (key: AttemptKey, problem?: string) => void,
+    private readonly onFetched: (key: AttemptKey, problem?: string, missingBytes?: number[]) => void,
     private readonly log: Logger,
   ) {
     this.#downloader = new Downloader(source, blobStores.space);
@@ -51,10 +54,11 @@ export class Fetcher {
     if (this.#transfers.has(key)) return;
     const controller = new AbortController();
     this.#transfers.set(key, controller);
-    void this.#fetchWithRetries(transfer, controller.signal).then((problem) => {
+    void this.#fetchWithRetries(transfer, controller.signal).then((result) => {
       if (controller.signal.aborted) return;
       this.#transfers.delete(key);
-      this.onFetched(key, problem);
+      if (Array.isArray(result)) this.onFetched(key, undefined, result);
+      else this.onFetched(key, result);
     });
   }
 
@@ -68,7 +72,7 @@ export class Fetcher {
   }
 
   /** Resolves to the problem if there is one that a retry cannot mend. */
-  #fetchWithRetries(transfer: FetchRequest, signal: AbortSignal): Promise<string | undefined> {
+  #fetchWithRetries(transfer: FetchRequest, signal: AbortSignal): Promise<string | MissingBytes> {
     let stalls = 0;
     const problemIfFinal = (error: Error, tries: number): string | undefined => {
       const { message } = error;
@@ -87,13 +91,13 @@ export class Fetcher {
       // This is a new error because p-retry would not retry a TypeError.
       throw new Error('the transfer was interrupted', { cause: error });
     };
-    const tryOnce = (tries: number): Promise<string | undefined> =>
+    const tryOnce = (tries: number): Promise<string | MissingBytes> =>
       this.#fetchOnce(transfer, signal).catch((error) => problemIfFinal(error, tries));
     // The retries end with an error only when the transfer is abandoned.
     return pRetry(tryOnce, { ...RETRY, signal }).catch(() => undefined);
   }
 
-  async #fetchOnce(transfer: FetchRequest, signal: AbortSignal): Promise<undefined> {
+  async #fetchOnce(transfer: FetchRequest, signal: AbortSignal): Promise<MissingBytes> {
     const { key, from, purpose, fileRefs, withinPool } = transfer;
     const blobStore =
       withinPool?.blobStore ??
@@ -106,6 +110,12 @@ export class Fetcher {
       if (purpose === 'inputs') for (const { hash } of blobs) this.cache?.noteUse(blobStore.pathOf(hash));
       return this.#downloader.ensure(request, blobs);
     };
+    if (transfer.checkOnly) {
+      await download(fileRefs.sets.map((set) => set.manifest));
+      const missing: number[] = [];
+      for (const set of fileRefs.sets) missing.push(await this.#missingBytes(blobStore, set));
+      return missing;
+    }
     const [trees, sets] = partition(fileRefs.sets, ({ isTree = false }) => isTree);
     await download([...sets.map((set) => set.manifest), ...fileRefs.blobs]);
     for (const set of sets) {
@@ -116,6 +126,17 @@ export class Fetcher {
     }
     for (const tree of trees) await this.#trees?.ensure(request, tree);
     if (purpose === 'results') await blobStore.sync();
+    return undefined;
+  }
+
+  /** Only the origin's own blob store is looked at, so the answer says nothing of any other supplier's files. */
+  async #missingBytes(blobStore: BlobStore, set: SetRef): Promise<number> {
+    const trees = this.cache?.trees;
+    if (set.isTree && trees?.use(trees.nameOf(blobStore, set))) return 0;
+    let bytes = 0;
+    for (const blob of await blobStore.missing([...(await this.manifests.blobsOf(blobStore, set)).values()]))
+      bytes += blob.bytes - (blob.bytes > SMALL_FILE_BYTES ? await blobStore.partialBytes(blob) : 0);
+    return bytes;
   }
 }
 

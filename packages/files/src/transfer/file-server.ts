@@ -4,6 +4,7 @@ import type { ManifestCache } from '../blobs/manifests.ts';
 import { readChunks } from '../io/read-chunks.ts';
 import { Compressor } from './compression.ts';
 import type { ReadableFiles } from './file-source.ts';
+import type { SendMeter } from './send-meter.ts';
 
 type Request<Kind> = Extract<FileRequest, { kind: Kind }>;
 
@@ -13,6 +14,7 @@ export class FileServer {
     private readonly access: ReadableFiles,
     private readonly manifests: ManifestCache,
     private readonly onSent?: (peer: SiteId, bytes: number) => void,
+    private readonly meter?: SendMeter,
   ) {}
 
   repliesTo(peer: SiteId, request: FileRequest): AsyncIterable<FileReply> {
@@ -22,6 +24,7 @@ export class FileServer {
   async *#get(peer: SiteId, request: Request<'get'>): AsyncGenerator<FileReply> {
     const readable = this.access.readable(peer, request);
     const compressor = request.acceptsBrotli ? new Compressor() : undefined;
+    this.meter?.begin(peer);
     try {
       for (const { hash, offset } of request.wants) {
         const path = await this.#locate(readable, hash);
@@ -33,12 +36,15 @@ export class FileServer {
         for await (const data of readChunks(path, offset)) {
           const chunk = compressor ? await compressor.chunkOf(data) : { data };
           this.onSent?.(peer, chunk.data.length);
+          this.meter?.count(peer, chunk.data.length);
           yield { kind: 'chunk', ...chunk };
         }
         yield { kind: 'done' };
       }
     } catch (error) {
       yield { kind: 'refused', reason: `its holder cannot read the file (${errorCode(error) ?? 'damaged'})` };
+    } finally {
+      this.meter?.end(peer);
     }
   }
 

@@ -110,6 +110,29 @@ function hasSoundCells({ work, tasks }: Offer): boolean {
   return tasks.every(({ item, cells }) => !cells || (item === undefined && !problemOf(cells)));
 }
 
+const prefetchRequest = z.object({
+  id: attemptId,
+  inputs: fileSet.optional(),
+  trees: z.array(fileSet).max(LIMITS.mounts),
+  checkOnly: z.boolean(),
+});
+export type PrefetchRequest = z.output<typeof prefetchRequest>;
+
+const prefetched = z.object({
+  id: attemptId,
+  answer: oneof(
+    z.discriminatedUnion('kind', [
+      z.object({
+        kind: z.literal('done'),
+        sets: z.array(z.object({ missingBytes: uint64() })).max(LIMITS.mounts + 1),
+      }),
+      z.object({ kind: z.literal('declined'), reason: declineReason }),
+      z.object({ kind: z.literal('failed') }),
+    ]),
+  ),
+});
+export type Prefetched = z.output<typeof prefetched>;
+
 const report = z.object({ statuses: z.array(attemptStatus).max(LIMITS.attemptsPerMessage), load });
 
 const heard = z.object({ latest: version.optional(), markEpoch: count(2 ** 32 - 1), markSerial: uint64() });
@@ -129,6 +152,11 @@ export const peerMessage = oneof(
       attempts: z.array(attemptId).max(LIMITS.attemptsPerMessage),
     }),
     report.extend({ kind: z.literal('report') }),
+    z.object({
+      kind: z.literal('prefetch'),
+      requests: z.array(prefetchRequest).max(LIMITS.prefetchRequests),
+    }),
+    prefetched.extend({ kind: z.literal('prefetched') }),
   ]),
 );
 export type PeerMessage = z.output<typeof peerMessage>;

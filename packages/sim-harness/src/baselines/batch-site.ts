@@ -1,8 +1,9 @@
 import type { AttemptKey, EasyScheduler, SchedulerRequest } from '@intertie/core';
 import { CapacityPlan } from '../replay/capacity-plan.ts';
+import type { SiteCaches } from '../replay/site-caches.ts';
 import type { Job } from '../scenario/jobs.ts';
 import type { Site } from '../scenario/model.ts';
-import { scaledMs, transferMs } from '../scenario/site-behaviour.ts';
+import { scaledMs } from '../scenario/site-behaviour.ts';
 import { schedulerOf } from '../world/machine.ts';
 
 export interface Queued extends SchedulerRequest {
@@ -17,15 +18,21 @@ export class BatchSite {
   readonly running = new Map<AttemptKey, { cpus: number; untilMs: number }>();
   freeCpus: number;
 
-  constructor(readonly site: Site) {
+  constructor(
+    readonly site: Site,
+    private readonly caches: SiteCaches,
+  ) {
     this.scheduler = schedulerOf(site.cpus);
     this.freeCpus = site.cpus;
   }
 
+  stagingMs(job: Job): number {
+    return this.caches.stagingMs(job, this.site);
+  }
+
   /** A guest holds its CPUs while its input is transferred, so that time is added to its limit. */
   requestFor(job: Job, nowMs: number): Queued {
-    const timeLimitMs =
-      scaledMs(job.limitMs, this.site, nowMs) + transferMs(job.inputBytes, job.home, this.site);
+    const timeLimitMs = scaledMs(job.limitMs, this.site, nowMs) + this.stagingMs(job);
     const needs = { cpus: job.cpus, memoryBytes: 0, gpus: 0 };
     return { job, key: keyOf(job), guest: false, needs, timeLimitMs, expectedMs: timeLimitMs };
   }

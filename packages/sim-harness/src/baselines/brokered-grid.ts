@@ -2,7 +2,7 @@ import { MAX_SITE_FAILURES } from '@intertie/core';
 import type { Replay } from '../replay/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
 import type { Site } from '../scenario/model.ts';
-import { isMember, runAt, transferMs } from '../scenario/site-behaviour.ts';
+import { isMember, runAt } from '../scenario/site-behaviour.ts';
 import { type Uniform, uniformFor } from '../util/seeds.ts';
 import { BatchSite, keyOf, type Queued } from './batch-site.ts';
 
@@ -30,7 +30,7 @@ export class BrokeredGrid {
     readonly replay: Replay,
     makeBroker: (grid: BrokeredGrid) => Broker,
   ) {
-    this.sites = replay.scenario.sites.map((site) => new BatchSite(site));
+    this.sites = replay.scenario.sites.map((site) => new BatchSite(site, replay.caches));
     this.#bySite = new Map(this.sites.map((batch) => [batch.site, batch]));
     this.#uniform = uniformFor(replay.seed, 'conduct');
     this.#broker = makeBroker(this);
@@ -114,11 +114,10 @@ export class BrokeredGrid {
     site.freeCpus -= job.cpus;
 
     const { runtimeMs, ending, wrong } = runAt(site.site, job, this.nowMs, this.#uniform);
-    const startMs = this.nowMs + transferMs(job.inputBytes, job.home, site.site);
+    const startMs = this.nowMs + this.replay.caches.stage(job, site.site);
     const outcome = ending === 'completed' ? 'succeeded' : 'failed';
     const endMs = startMs + runtimeMs;
     this.replay.attempts.push({ job, site: site.site, heldMs: this.nowMs, startMs, endMs, outcome, wrong });
-    if (site.site !== job.home) this.replay.traffic.fileBytes += job.inputBytes;
     // As at a gateway, an exit code at home is the job's own failure, and any other failure may be the site's.
     const shouldRetry = ending === 'vanished' || (ending === 'exit-code' && site.site !== job.home);
     this.replay.time.after(endMs - this.nowMs, () => this.#end(site, job, shouldRetry), job.number);

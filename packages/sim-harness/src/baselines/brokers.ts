@@ -1,6 +1,6 @@
 // The baseline policies that place each job once, at its submission.
 import type { Job } from '../scenario/jobs.ts';
-import { isLying, transferMs } from '../scenario/site-behaviour.ts';
+import { isLying } from '../scenario/site-behaviour.ts';
 import { pick, uniformFor } from '../util/seeds.ts';
 import type { BatchSite } from './batch-site.ts';
 import type { Broker, BrokeredGrid } from './brokered-grid.ts';
@@ -20,10 +20,7 @@ function lowestBy<Item>(
 }
 
 function soonest(sites: readonly BatchSite[], job: Job, nowMs: number): { best: BatchSite[]; score: number } {
-  return lowestBy(
-    sites,
-    (site) => site.plannedStartMs(job, nowMs) + transferMs(job.inputBytes, job.home, site.site) - nowMs,
-  );
+  return lowestBy(sites, (site) => site.plannedStartMs(job, nowMs) + site.stagingMs(job) - nowMs);
 }
 
 export function isolated(grid: BrokeredGrid): Broker {

@@ -1,7 +1,6 @@
 import type { Gap } from '@intertie/protocol';
 import { minBy } from 'es-toolkit';
 import type { Job } from '../scenario/jobs.ts';
-import { transferMs } from '../scenario/site-behaviour.ts';
 import type { BatchSite } from './batch-site.ts';
 import type { Broker, BrokeredGrid } from './brokered-grid.ts';
 
@@ -41,12 +40,10 @@ export function centralLate(grid: BrokeredGrid): Broker {
         const home = candidates.find(({ site }) => site === job.home);
         // An input that takes longer to move than the job would wait keeps it at home.
         const waitMs =
-          job.inputBytes > 0 && home
+          (job.inputBytes > 0 || job.dataset) && home
             ? home.plannedStartMs(job, grid.nowMs) - grid.nowMs
             : Number.POSITIVE_INFINITY;
-        const hosts = candidates.filter(
-          (host) => couldBackfill(host, job) && transferMs(job.inputBytes, job.home, host.site) <= waitMs,
-        );
+        const hosts = candidates.filter((host) => couldBackfill(host, job) && host.stagingMs(job) <= waitMs);
         const fullest = minBy(hosts, ({ freeCpus }) => freeCpus);
         if (fullest) grid.startAt(fullest, job);
       }

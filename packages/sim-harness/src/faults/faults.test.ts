@@ -7,6 +7,8 @@ test('a few hundred seeds keep every promise, and between them meet every fault 
   expect(Object.keys(covered).sort()).toEqual([
     ...[
       'caps',
+      'checks of caches',
+      'prefetches',
       'clock steps',
       'crashes',
       'drains',

@@ -209,6 +209,17 @@ export class FaultySite {
     }
   }
 
+  /** A check finds each set there or evicted, at random. */
+  #fetched(transfer: Transfer): Event {
+    const { key, fileRefs, checkOnly } = transfer;
+    const { simulation } = this;
+    if (checkOnly !== undefined) simulation.count(checkOnly ? 'checks of caches' : 'prefetches');
+    const missingBytes = checkOnly
+      ? fileRefs.sets.map(({ bytes }) => (simulation.uniform() < 0.5 ? bytes : 0))
+      : [];
+    return { kind: 'fetched', key, problem: this.#fetchProblem(transfer), missingBytes };
+  }
+
   #fetchProblem({ purpose, from, attempt }: Transfer): string | undefined {
     if (purpose === 'inputs') return this.simulation.fetchProblem(from, attempt);
     const isDamaged = this.simulation.network.site(from).spool.damaged.has(attemptKey(this.id, attempt));
@@ -239,7 +250,7 @@ export class FaultySite {
         if (!fetching.has(transfer.key)) return;
         if (!network.carries(transfer.from, this.id)) return fetch(transfer);
         fetching.delete(transfer.key);
-        this.deliver(() => ({ kind: 'fetched', key: transfer.key, problem: this.#fetchProblem(transfer) }));
+        this.deliver(() => this.#fetched(transfer));
       });
     const ports: Ports = {
       clock,

@@ -8,6 +8,8 @@ import { DETERMINISTIC, FILES, type Simulation } from './simulation.ts';
 import { FAULT_PHASE_MS, LEASE_MS } from './timing.ts';
 
 const FIRST_STEPS_MS = 100;
+/** Over a link that has not been measured, each of these takes long enough to be prefetched. */
+const TREES = ['a', 'b'].map((digit) => ({ manifest: { hash: digit.repeat(64), bytes: 1 }, bytes: 2 ** 26 }));
 
 /** Has some site submit a small array, early in the fault phase. */
 export function planRandomJob(simulation: Simulation): void {
@@ -39,9 +41,10 @@ function drawSpec({ network, uniform }: Simulation, home: FaultySite, taskCount:
   const cpus = pick([1, 1, 2], uniform);
   const verified = !atMostOnce && uniform() < 0.3;
   const inputs = uniform() < 0.5 ? FILES : undefined;
+  const mounts = uniform() < 0.3 ? [{ path: '/data', tree: pick(TREES, uniform) }] : undefined;
   return {
     name: 'job',
-    work: workOf('user', verified ? DETERMINISTIC : 'task', cpus, { inputs }),
+    work: workOf('user', verified ? DETERMINISTIC : 'task', cpus, { inputs, mounts }),
     indices: [[1, taskCount, 1]],
     concurrency: uniform() < 0.2 ? 2 : undefined,
     sites: uniform() < 0.3 ? network.sites.filter((site) => site !== home).map(({ id }) => id) : undefined,

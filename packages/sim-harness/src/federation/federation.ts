@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   type AttemptKey,
   bareOutcome,
@@ -11,7 +10,7 @@ import type { Attempt, Replay } from '../replay/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
 import type { Site } from '../scenario/model.ts';
 import { runAt } from '../scenario/site-behaviour.ts';
-import { type Uniform, uniformFor } from '../util/seeds.ts';
+import { hashOf, type Uniform, uniformFor } from '../util/seeds.ts';
 import type { TaskPlan } from '../world/machine.ts';
 import { GatewaySite } from './gateway-site.ts';
 import { ReplayNetwork } from './replay-network.ts';
@@ -129,5 +128,5 @@ export class Federation {
 function resultOf({ job, site, wrong }: Attempt): Blob | undefined {
   if (job.home.verify === undefined) return undefined;
   const author = wrong ? `wrong ${site.colludes ? '' : site.name}` : 'right';
-  return { hash: createHash('sha256').update(author).digest('hex'), bytes: 0 };
+  return { hash: hashOf(author), bytes: 0 };
 }

@@ -8,6 +8,7 @@ import {
   type Event,
   emptyRecords,
   type Gateway,
+  inputsOfLaunch,
   type JobSpec,
   type Launch,
   type Ports,
@@ -15,16 +16,16 @@ import {
   perHour,
   type Strategies,
   seededRandom,
-  type Transfer,
   type Write,
 } from '@intertie/core';
-import type { AttemptId, SiteId } from '@intertie/protocol';
+import type { AttemptId, FileSet, SiteId } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
 import type { Replay } from '../replay/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
 import type { Site } from '../scenario/model.ts';
-import { transferMs } from '../scenario/site-behaviour.ts';
-import { seedFor } from '../util/seeds.ts';
+import { hashOf, seedFor } from '../util/seeds.ts';
+import type { FileCache } from '../world/file-cache.ts';
+import { cacheItemOf, FilePort } from '../world/file-port.ts';
 import { type RunningGateway, startGateway } from '../world/gateway.ts';
 import { Machine, type TaskPlan, workOf } from '../world/machine.ts';
 import type { NetworkSite, ReceivedGossip, ReplayNetwork } from './replay-network.ts';
@@ -34,7 +35,6 @@ const RETENTION_MS = 7 * DAY_MS;
 const MAX_DEFERRED_GOSSIP = 256;
 /** A member with an address can be dialled. */
 const ADDRESSES = ['/dns/gateway.example.org/tcp/4850'];
-const NO_HASH = '0'.repeat(64);
 
 /** What a site uses of the federation around it. */
 export interface SiteContext {
@@ -58,7 +58,6 @@ export class GatewaySite implements NetworkSite {
   /** The tasks of a sweep, which are submitted as one array once the last has arrived. */
   #sweepTasks: Job[] = [];
   readonly #deferredGossip: ReceivedGossip[] = [];
-  readonly #fetching = new Set<AttemptKey>();
 
   constructor(
     readonly site: Site,
@@ -67,8 +66,7 @@ export class GatewaySite implements NetworkSite {
   ) {
     const { time, scenario, seed } = federation.replay;
     const { lease, advert_interval } = scenario.network;
-    const stagingMs = ({ supplier, inputs }: Launch): number =>
-      this.#stagingMs(supplier.kind === 'site' ? supplier.site : id, inputs);
+    const stagingMs = (launch: Launch): number => this.#stagingMs(launch);
     const machine = new Machine(time, (launch) => federation.begin(this, launch));
     const settings = {
       self: id,
@@ -112,7 +110,13 @@ export class GatewaySite implements NetworkSite {
         dial: (to) => federation.network.dial(this, federation.siteOf(to)),
         hangUp: (on) => federation.network.disconnect(this, federation.siteOf(on)),
       },
-      files: { fetch: (transfer) => this.#fetch(transfer), abandon: (key) => this.#fetching.delete(key) },
+      files: new FilePort({
+        self: this.id,
+        after: (delayMs, action) => federation.replay.time.after(delayMs, action),
+        cacheFor: (origin) => this.#cacheFor(origin),
+        guestInputs: () => this.#running.gateway.fileAccess.guestInputs(),
+        dispatch: (site, event) => federation.siteOf(site).dispatch(event),
+      }),
       notify: () => undefined,
       halted: (error) => {
         throw error;
@@ -220,27 +224,27 @@ export class GatewaySite implements NetworkSite {
     }
   }
 
-  #fetch({ key, from, fileRefs }: Transfer): void {
-    const { time, traffic } = this.federation.replay;
-    this.#fetching.add(key);
-    for (const { bytes } of fileRefs.sets) traffic.fileBytes += bytes;
-    time.after(this.#stagingMs(from, fileRefs.sets), () => {
-      if (this.#fetching.delete(key)) this.dispatch({ kind: 'fetched', key });
-    });
+  #cacheFor(origin: SiteId): FileCache {
+    return this.federation.replay.caches.at(this.site, this.federation.siteOf(origin).site);
   }
 
-  #stagingMs(from: SiteId, sets: readonly { bytes: number }[]): number {
-    return sumBy(sets, ({ bytes }) => transferMs(bytes, this.federation.siteOf(from).site, this.site));
+  #stagingMs(launch: Launch): number {
+    const { sets } = inputsOfLaunch(launch);
+    if (launch.supplier.kind !== 'site' || sets.length === 0) return 0;
+    const cache = this.#cacheFor(launch.supplier.site);
+    return sumBy(sets, (set) => cache.transferMs(cache.missingBytes(cacheItemOf(set))));
   }
 }
 
 /** All that a gateway is told of a job. Its runtime is not among it. */
-function specOf({ home, user, program, cpus, limitMs, inputBytes, deadlineMs }: Job, tasks: number): JobSpec {
-  const inputs = inputBytes > 0 ? { manifest: { hash: NO_HASH, bytes: 1 }, bytes: inputBytes } : undefined;
+function specOf(job: Job, tasks: number): JobSpec {
+  const { number, home, user, program, cpus, limitMs, inputBytes, dataset, deadlineMs } = job;
+  const inputs = inputBytes > 0 ? setOf(hashOf(`job ${number}`), inputBytes) : undefined;
+  const mounts = dataset && [{ path: '/data', tree: setOf(dataset.id, dataset.bytes) }];
   // A log's names may be anything, and different sites' users and programs are different ones.
   const owner = `u${user.replace(/[^\w.+-]/g, '_').slice(0, 60)}`;
   const command = `${home.name}/${owner}/${program.replaceAll('\0', '').slice(0, 200)}`;
-  const work = workOf(owner, command, cpus, { timeLimitMs: limitMs, inputs });
+  const work = workOf(owner, command, cpus, { timeLimitMs: limitMs, inputs, mounts });
   const objective = home.objective === 'time' ? undefined : home.objective;
   return {
     name: 'job',
@@ -252,4 +256,8 @@ function specOf({ home, user, program, cpus, limitMs, inputBytes, deadlineMs }: 
     retries: 0,
     atMostOnce: false,
   };
+}
+
+function setOf(hash: string, bytes: number): FileSet {
+  return { manifest: { hash, bytes: 1 }, bytes };
 }

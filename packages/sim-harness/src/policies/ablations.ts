@@ -4,11 +4,12 @@ import {
   DEFAULT_STRATEGIES,
   Distribution,
   type Features,
+  NO_TRANSFER,
   type Strategies,
 } from '@intertie/core';
 import type { Part } from './names.ts';
 
-const { Predictor, Reputation, Favours, placement } = DEFAULT_STRATEGIES;
+const { Predictor, Reputation, Favours, TransferModel, placement } = DEFAULT_STRATEGIES;
 
 /** Expects every task to run for as long as its time limit. */
 class TimeLimitPredictor extends Predictor {
@@ -41,6 +42,20 @@ class NoFavours extends Favours {
   }
 }
 
+/** Takes every site to have every job's shared files. */
+class FreeTransfers extends TransferModel {
+  override shared(): typeof NO_TRANSFER {
+    return NO_TRANSFER;
+  }
+}
+
+/** Treats every host like one of the first release, which fetches files only for a task that holds its CPUs. */
+class NoPrefetch extends TransferModel {
+  protected override mayCheck(): boolean {
+    return false;
+  }
+}
+
 /** What a gateway is given in place of each part. */
 const ABLATIONS: Record<Part, Partial<Strategies>> = {
   prediction: { Predictor: TimeLimitPredictor },
@@ -52,6 +67,8 @@ const ABLATIONS: Record<Part, Partial<Strategies>> = {
   'late-binding': { placement: { ...placement, mayPlace: (group) => group.ready > 0 } },
   'gossiped-ratings': { Reputation: LocalReputation },
   favours: { Favours: NoFavours },
+  'transfer-cost': { TransferModel: FreeTransfers },
+  prefetch: { TransferModel: NoPrefetch },
 };
 
 export function strategiesWithout(part: Part | undefined): Strategies {

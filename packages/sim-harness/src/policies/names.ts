@@ -20,6 +20,8 @@ export const PARTS = [
   'late-binding',
   'gossiped-ratings',
   'favours',
+  'transfer-cost',
+  'prefetch',
 ] as const;
 
 export type Part = (typeof PARTS)[number];

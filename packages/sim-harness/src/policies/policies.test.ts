@@ -243,9 +243,9 @@ describe('the report', () => {
     expect(reportPage(compareStudy(scenario, { seed: 1 }))).not.toMatch(/NaN|>0 s</);
   });
 
-  test.each(['central', 'intertie'])(
-    'counts the CPUs that wait for an input as wasted, under %s',
-    async (policy) => {
+  test.each([{ policy: 'central' }, { policy: 'intertie', without: 'prefetch' }])(
+    'counts the CPUs that wait for an input as wasted, under $policy',
+    async (options) => {
       const staged = {
         a: [
           'cpus = 1\ninput_size = "1G"\nbandwidth = "1M"',
@@ -256,7 +256,7 @@ describe('the report', () => {
         ],
         b: ['cpus = 1'],
       };
-      const { report } = runStudy(await scenarioOf(staged, 'start_delay = "0s"'), { policy, seed: 1 });
+      const { report } = runStudy(await scenarioOf(staged, 'start_delay = "0s"'), { ...options, seed: 1 });
       expect(report.forwarded).toBe(1);
       expect(report.wastedCpuHours).toBeCloseTo(report.traffic.fileBytes / 2 ** 20 / 3600, 2);
     },

@@ -2,6 +2,7 @@ import { DAY_MS } from '@intertie/core';
 import type { Job } from '../scenario/jobs.ts';
 import type { Scenario, Site } from '../scenario/model.ts';
 import { VirtualTime } from '../world/virtual-time.ts';
+import { SiteCaches } from './site-caches.ts';
 import { SurvivalCalibration } from './survival-calibration.ts';
 
 /** The replay starts this long before the first job, so that the gateways are up and know each other. */
@@ -52,6 +53,9 @@ export class Replay {
   /** The attempts are in the order in which they took their CPUs. */
   readonly attempts: Attempt[] = [];
   readonly traffic: Traffic = { messages: 0, bytes: 0, offers: 0, fileBytes: 0, published: 0 };
+  readonly caches = new SiteCaches(this.time, (bytes) => {
+    this.traffic.fileBytes += bytes;
+  });
   /** This is empty under any policy but `intertie`. */
   readonly networkLoads = new Map<Site, NetworkLoad>();
   readonly survival = new SurvivalCalibration();

@@ -31,6 +31,7 @@ const sweep = z.strictObject({
   runtime: setting.duration(1_000, LIMITS.durationMs).prefault('10m'),
   at: moment.prefault('0s'),
 });
+const datasets = z.strictObject({ count: count(1, 100_000).default(1), size: setting.size() });
 const chance = number(0.000001, 0.999999);
 const mtbf = setting.duration(60_000, 365_000 * DAY_MS);
 
@@ -48,6 +49,7 @@ const siteFields = z.strictObject({
   load: load.optional(),
   speed: number(0.01, 100).default(1),
   bandwidth: setting.size().prefault('100M'),
+  cache: setting.size().prefault('500G'),
   plans_on: oneOf(['limits', 'predictions']).default('limits'),
   group: nameSchema.optional(),
 
@@ -62,6 +64,7 @@ const siteFields = z.strictObject({
 
   forwardable: share.default(1),
   input_size: setting.size().optional(),
+  datasets: datasets.optional(),
   deadline: z.tuple([number(1, 1_000), number(1, 1_000)], 'must be two numbers, as in [1, 4]').optional(),
   objective: oneOf(['time', 'reliability']).default('time'),
   verify: chance.optional(),

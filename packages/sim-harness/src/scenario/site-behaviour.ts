@@ -43,11 +43,6 @@ export function scaledMs(loggedMs: number, site: Site, nowMs: number): number {
   return Math.ceil(loggedMs / speedOf(site, nowMs));
 }
 
-/** Transfers run at the slower end's bandwidth, and do not slow each other down. */
-export function transferMs(bytes: number, from: Site, to: Site): number {
-  return from === to ? 0 : Math.ceil((1000 * bytes) / Math.min(from.bandwidth, to.bandwidth));
-}
-
 function nodesUnder({ cpus }: Job, { node_cpus = Number.POSITIVE_INFINITY }: Site): number {
   return Math.max(1, Math.ceil(cpus / node_cpus));
 }

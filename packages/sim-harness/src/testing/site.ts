@@ -8,6 +8,8 @@ import {
   seededRandom,
   taskKey,
 } from '@intertie/core';
+import { FileCache } from '../world/file-cache.ts';
+import { FilePort } from '../world/file-port.ts';
 import { startGateway } from '../world/gateway.ts';
 import { Machine } from '../world/machine.ts';
 import { MemoryStore } from '../world/memory-store.ts';
@@ -68,6 +70,9 @@ export class Site {
   failsToRead;
   transfers = [];
   notices = [];
+  /** With a `bandwidth`, the site has a cache for each origin, and counts the bytes that it fetches. */
+  caches = new Map();
+  fetchedBytes = 0;
   driver;
   #process;
 
@@ -221,18 +226,36 @@ export class Site {
         dial: (site) => world.dial(this, world[site]),
         hangUp: (site) => world.hangUp(this, world[site]),
       },
-      files: {
-        fetch: (transfer) => {
-          this.transfers.push(transfer);
-          process.after(5, () =>
-            this.dispatch({ kind: 'fetched', key: transfer.key, problem: this.fetchProblem }),
-          );
-        },
-        abandon: () => {},
-      },
+      files: this.settings.bandwidth
+        ? this.#filePort(process)
+        : {
+            fetch: (transfer) => {
+              this.transfers.push(transfer);
+              process.after(5, () =>
+                this.dispatch({ kind: 'fetched', key: transfer.key, problem: this.fetchProblem }),
+              );
+            },
+            abandon: () => {},
+          },
       notify: (notice) => this.notices.push(notice),
       halted: () => {},
     };
+  }
+
+  #filePort(process) {
+    const { world, caches, settings } = this;
+    const count = (bytes) => {
+      this.fetchedBytes += bytes;
+    };
+    const newCache = () =>
+      new FileCache(world.time, settings.cacheBytes ?? Infinity, settings.bandwidth, count);
+    return new FilePort({
+      self: this.name,
+      after: (delayMs, action) => process.after(delayMs, action),
+      cacheFor: (origin) => caches.set(origin, caches.get(origin) ?? newCache()).get(origin),
+      guestInputs: () => this.gateway.fileAccess.guestInputs(),
+      dispatch: (site, event) => world[site].dispatch(event),
+    });
   }
 
   #plan(launch) {

@@ -21,6 +21,9 @@ function describe(message) {
       [state.kind, attempt.task, state.cause ?? state.reason].filter(Boolean).join(' ');
     return message.statuses.map(status).join(', ');
   }
+  if (message.kind === 'prefetch')
+    return `prefetch ${message.requests.map(({ checkOnly }) => (checkOnly ? 'check' : 'download')).join() || 'nothing'}`;
+  if (message.kind === 'prefetched') return `prefetched ${message.answer.reason ?? message.answer.kind}`;
   return message.attempts && `${message.kind} ${tasks(message.attempts)}`;
 }
 

@@ -27,3 +27,8 @@ export function between(low: number, high: number, uniform: Uniform): number {
 export function logUniform(low: number, high: number, uniform: Uniform): number {
   return low * (high / low) ** uniform();
 }
+
+/** A hash that stands for the files with this name. */
+export function hashOf(name: string): string {
+  return createHash('sha256').update(name).digest('hex');
+}

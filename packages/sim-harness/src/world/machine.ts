@@ -105,10 +105,10 @@ export function workOf(
   owner: string,
   program: string,
   cpus: number,
-  { timeLimitMs, inputs }: Pick<Work, 'timeLimitMs' | 'inputs'> = {},
+  { timeLimitMs, inputs, mounts }: Pick<Work, 'timeLimitMs' | 'inputs' | 'mounts'> = {},
 ): Work {
   const needs = { cpus, memoryBytes: 0, gpus: 0, tags: [] };
-  return { owner, command: [program], env: [], outputs: [], needs, timeLimitMs, inputs };
+  return { owner, command: [program], env: [], outputs: [], needs, timeLimitMs, inputs, mounts };
 }
 
 export function schedulerOf(cpus: number, planning?: Planning): EasyScheduler {

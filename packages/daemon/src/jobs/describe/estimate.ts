@@ -1,5 +1,5 @@
-import type { DecisionInfo, EstimateInfo, ProspectInfo } from '@intertie/api';
-import { formatDuration } from '@intertie/common';
+import type { DecisionInfo, EstimateInfo, ProspectInfo, TransferInfo } from '@intertie/api';
+import { formatDuration, formatSize } from '@intertie/common';
 import type { Estimate, FinishEstimate, JobQueries, JobSpec, RuledOut } from '@intertie/core';
 import type { SiteNames } from './job.ts';
 
@@ -51,6 +51,13 @@ export function describeRuledOut(
   return ruledOut.map((each) => ({
     site: names.nameOf(each.site),
     obstacle: each.obstacle,
-    reason: words(each),
+    reason: each.transfer ? `${words(each)} (${transferWords(each.transfer)})` : words(each),
+    transfer: each.transfer,
   }));
+}
+
+function transferWords({ bytes, totalBytes, ms }: TransferInfo): string {
+  if (bytes === 0) return `it has all ${formatSize(totalBytes)} of the data`;
+  const ofAll = bytes < totalBytes ? ` of ${formatSize(totalBytes)}` : '';
+  return `${formatSize(bytes)}${ofAll} to send, in ${formatDuration(ms)}`;
 }

@@ -17,7 +17,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file intertie/v1/handoff.proto.
  */
 export const file_intertie_v1_handoff: GenFile = /*@__PURE__*/
-  fileDesc("ChlpbnRlcnRpZS92MS9oYW5kb2ZmLnByb3RvEgtpbnRlcnRpZS52MSLPAwoLUGVlck1lc3NhZ2USIwoFaGVsbG8YASABKAsyEi5pbnRlcnRpZS52MS5IZWxsb0gAEiUKBmFkdmVydBgCIAEoCzITLmludGVydGllLnYxLkFkdmVydEgAEicKB3JhdGluZ3MYAyABKAsyFC5pbnRlcnRpZS52MS5SYXRpbmdzSAASIwoFb2ZmZXIYBCABKAsyEi5pbnRlcnRpZS52MS5PZmZlckgAEicKBmNvbW1pdBgFIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASJQoEc3RvcBgGIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASKAoHcmVsZWFzZRgHIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASJQoGcmVwb3J0GAggASgLMhMuaW50ZXJ0aWUudjEuUmVwb3J0SAASIwoFdGVybXMYCSABKAsyEi5pbnRlcnRpZS52MS5UZXJtc0gAEjMKDWludHJvZHVjdGlvbnMYCiABKAsyGi5pbnRlcnRpZS52MS5JbnRyb2R1Y3Rpb25zSAASIwoFaGVhcmQYCyABKAsyEi5pbnRlcnRpZS52MS5IZWFyZEgAQgYKBGJvZHkiOgoFSGVsbG8SEQoJYWRkcmVzc2VzGAEgAygJEhMKBnJlbGF5cxgCIAEoCEgAiAEBQgkKB19yZWxheXMiqwIKBVRlcm1zEiUKB3ZlcnNpb24YASABKAsyFC5pbnRlcnRpZS52MS5WZXJzaW9uEg8KB2FjY2VwdHMYAiABKAgSEAoIZHJhaW5pbmcYAyABKAgSFQoIbWF4X2NwdXMYBCABKA1IAIgBARIYCgttYXhfdGltZV9tcxgFIAEoBEgBiAEBEhwKD21heF9pbnB1dF9ieXRlcxgGIAEoBEgCiAEBEhYKCWRpc2tfZnVsbBgHIAEoCEgDiAEBEhYKCXN1c3BlbmRlZBgIIAEoCEgEiAEBEgwKBHRhZ3MYFCADKAlCCwoJX21heF9jcHVzQg4KDF9tYXhfdGltZV9tc0ISChBfbWF4X2lucHV0X2J5dGVzQgwKCl9kaXNrX2Z1bGxCDAoKX3N1c3BlbmRlZCI7Cg1JbnRyb2R1Y3Rpb25zEioKB21lbWJlcnMYASADKAsyGS5pbnRlcnRpZS52MS5JbnRyb2R1Y3Rpb24iPQoMSW50cm9kdWN0aW9uEgwKBHNpdGUYASABKAkSDAoEbmFtZRgCIAEoCRIRCglhZGRyZXNzZXMYAyADKAkiVgoFSGVhcmQSJAoGbGF0ZXN0GAEgASgLMhQuaW50ZXJ0aWUudjEuVmVyc2lvbhISCgptYXJrX2Vwb2NoGAIgASgNEhMKC21hcmtfc2VyaWFsGAMgASgEIjQKCEF0dGVtcHRzEigKCGF0dGVtcHRzGAEgAygLMhYuaW50ZXJ0aWUudjEuQXR0ZW1wdElkImMKBU9mZmVyEh8KBHdvcmsYASABKAsyES5pbnRlcnRpZS52MS5Xb3JrEicKBXRhc2tzGAIgAygLMhguaW50ZXJ0aWUudjEuT2ZmZXJlZFRhc2sSEAoIbGVhc2VfbXMYAyABKAQikwMKBFdvcmsSDQoFb3duZXIYASABKAkSDwoHY29tbWFuZBgCIAMoCRILCgNlbnYYAyADKAkSIQoFbmVlZHMYBCABKAsyEi5pbnRlcnRpZS52MS5OZWVkcxIaCg10aW1lX2xpbWl0X21zGAUgASgESACIAQESJAoGaW5wdXRzGAYgASgLMhQuaW50ZXJ0aWUudjEuRmlsZVNldBIPCgdvdXRwdXRzGAcgAygJEhgKC2ludGVyYWN0aXZlGAggASgISAGIAQESGgoNZXhhY3Rfb3V0cHV0cxgJIAEoCEgCiAEBEhIKBXVtYXNrGAogASgNSAOIAQESFgoJc29sZV90YXNrGAsgASgISASIAQESIgoGbW91bnRzGAwgAygLMhIuaW50ZXJ0aWUudjEuTW91bnQSFgoOY29tbWFuZF9wcmVmaXgYDSADKAlCEAoOX3RpbWVfbGltaXRfbXNCDgoMX2ludGVyYWN0aXZlQhAKDl9leGFjdF9vdXRwdXRzQggKBl91bWFza0IMCgpfc29sZV90YXNrItMBCgVOZWVkcxIMCgRjcHVzGAEgASgNEhQKDG1lbW9yeV9ieXRlcxgCIAEoBBIMCgRncHVzGAMgASgNEhUKCHBsYXRmb3JtGAQgASgJSACIAQESDAoEdGFncxgFIAMoCRISCgVyYW5rcxgGIAEoDUgBiAEBEhYKCWNwdV9sZXZlbBgUIAEoCUgCiAEBEiIKCHByb2dyYW1zGBUgASgLMhAuaW50ZXJ0aWUudjEuQWJpQgsKCV9wbGF0Zm9ybUIICgZfcmFua3NCDAoKX2NwdV9sZXZlbCJHCgNBYmkSFgoJY3B1X2xldmVsGAEgASgJSACIAQESEQoEbGliYxgCIAEoCUgBiAEBQgwKCl9jcHVfbGV2ZWxCBwoFX2xpYmMihwIKC09mZmVyZWRUYXNrEicKB2F0dGVtcHQYASABKAsyFi5pbnRlcnRpZS52MS5BdHRlbXB0SWQSJAoGaW5wdXRzGAIgASgLMhQuaW50ZXJ0aWUudjEuRmlsZVNldBIRCgRpdGVtGAMgASgJSACIAQESEwoLZXhwZWN0ZWRfbXMYBCABKAQSFwoPc3RhcnRfd2l0aGluX21zGAUgASgEEhEKCWNvbW1pdHRlZBgGIAEoCBIZCgxhdF9tb3N0X29uY2UYDyABKAhIAYgBARIgCgVjZWxscxgZIAMoCzIRLmludGVydGllLnYxLkNlbGxCBwoFX2l0ZW1CDwoNX2F0X21vc3Rfb25jZSIkCgRDZWxsEg4KBmNvbHVtbhgBIAEoCRIMCgR0ZXh0GAIgASgJIlcKBlJlcG9ydBIsCghzdGF0dXNlcxgBIAMoCzIaLmludGVydGllLnYxLkF0dGVtcHRTdGF0dXMSHwoEbG9hZBgCIAEoCzIRLmludGVydGllLnYxLkxvYWQihwIKDUF0dGVtcHRTdGF0dXMSJwoHYXR0ZW1wdBgBIAEoCzIWLmludGVydGllLnYxLkF0dGVtcHRJZBIlCghyZXNlcnZlZBgCIAEoCzIRLmludGVydGllLnYxLlVuaXRIABIlCghhY2NlcHRlZBgDIAEoCzIRLmludGVydGllLnYxLlVuaXRIABIkCgdydW5uaW5nGAQgASgLMhEuaW50ZXJ0aWUudjEuVW5pdEgAEiUKBWVuZGVkGAUgASgLMhQuaW50ZXJ0aWUudjEuT3V0Y29tZUgAEikKCGRlY2xpbmVkGAYgASgLMhUuaW50ZXJ0aWUudjEuRGVjbGluZWRIAEIHCgVzdGF0ZSIGCgRVbml0IjYKCERlY2xpbmVkEioKBnJlYXNvbhgBIAEoDjIaLmludGVydGllLnYxLkRlY2xpbmVSZWFzb24i8wIKB091dGNvbWUSIQoFY2F1c2UYASABKA4yEi5pbnRlcnRpZS52MS5DYXVzZRIWCglleGl0X2NvZGUYAiABKA1IAIgBARIOCgZkZXRhaWwYAyABKAkSEgoKcnVudGltZV9tcxgEIAEoBBIlCgdvdXRwdXRzGAUgASgLMhQuaW50ZXJ0aWUudjEuRmlsZVNldBIhCgZzdGRvdXQYBiABKAsyES5pbnRlcnRpZS52MS5CbG9iEiEKBnN0ZGVychgHIAEoCzIRLmludGVydGllLnYxLkJsb2ISGgoNbm9kZV9pbl9kb3VidBgIIAEoCEgBiAEBEh4KEW5vX3N0YXJ0X3JlY29yZGVkGA8gASgISAKIAQESGQoMbWlzc2luZ19saWJjGBQgASgJSAOIAQFCDAoKX2V4aXRfY29kZUIQCg5fbm9kZV9pbl9kb3VidEIUChJfbm9fc3RhcnRfcmVjb3JkZWRCDwoNX21pc3NpbmdfbGliYyqWAgoNRGVjbGluZVJlYXNvbhIeChpERUNMSU5FX1JFQVNPTl9VTlNQRUNJRklFRBAAEhcKE0RFQ0xJTkVfUkVBU09OX0JVU1kQARIYChRERUNMSU5FX1JFQVNPTl9VTkZJVBACEhwKGERFQ0xJTkVfUkVBU09OX05PX0dVRVNUUxADEh0KGURFQ0xJTkVfUkVBU09OX09WRVJfUVVPVEEQBBIeChpERUNMSU5FX1JFQVNPTl9IQU5ERURfQkFDSxAFEhsKF0RFQ0xJTkVfUkVBU09OX05PVF9IRUxEEAYSGwoXREVDTElORV9SRUFTT05fREVGRVJSRUQQBxIbChdERUNMSU5FX1JFQVNPTl9PVkVSX0NBUBAIKqcECgVDYXVzZRIVChFDQVVTRV9VTlNQRUNJRklFRBAAEhMKD0NBVVNFX0NPTVBMRVRFRBABEhMKD0NBVVNFX0NBTkNFTExFRBACEhMKD0NBVVNFX0VYSVRfQ09ERRADEhAKDENBVVNFX1NJR05BTBAEEhsKF0NBVVNFX0NPTU1BTkRfTk9UX0ZPVU5EEAUSGAoUQ0FVU0VfTk9UX0VYRUNVVEFCTEUQBhIUChBDQVVTRV9USU1FX0xJTUlUEAcSFgoSQ0FVU0VfTUVNT1JZX0xJTUlUEAgSFAoQQ0FVU0VfRElTS19MSU1JVBAJEhcKE0NBVVNFX1BST0NFU1NfTElNSVQQChIYChRDQVVTRV9PVVRQVVRfTUlTU0lORxALEhgKFENBVVNFX09VVFBVVF9SRUZVU0VEEAwSFgoSQ0FVU0VfU0VUVVBfRkFJTEVEEA0SGAoUQ0FVU0VfU1RBR0lOR19GQUlMRUQQDhISCg5DQVVTRV9WQU5JU0hFRBAPEhQKEENBVVNFX0JBRF9SRVNVTFQQEBIVChFDQVVTRV9IT1NUX1NJTEVOVBAREhgKFENBVVNFX1JFU1VMVF9FWFBJUkVEEBISEQoNQ0FVU0VfRVZJQ1RFRBATEhsKF0NBVVNFX0RFUEVOREVOQ1lfRkFJTEVEEBQSGwoXQ0FVU0VfTk9UX0RFVEVSTUlOSVNUSUMQFRIUChBDQVVTRV9VTlZFUklGSUVEEBZiBnByb3RvMw", [file_intertie_v1_files, file_intertie_v1_gossip]);
+  fileDesc("ChlpbnRlcnRpZS92MS9oYW5kb2ZmLnByb3RvEgtpbnRlcnRpZS52MSKpBAoLUGVlck1lc3NhZ2USIwoFaGVsbG8YASABKAsyEi5pbnRlcnRpZS52MS5IZWxsb0gAEiUKBmFkdmVydBgCIAEoCzITLmludGVydGllLnYxLkFkdmVydEgAEicKB3JhdGluZ3MYAyABKAsyFC5pbnRlcnRpZS52MS5SYXRpbmdzSAASIwoFb2ZmZXIYBCABKAsyEi5pbnRlcnRpZS52MS5PZmZlckgAEicKBmNvbW1pdBgFIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASJQoEc3RvcBgGIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASKAoHcmVsZWFzZRgHIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASJQoGcmVwb3J0GAggASgLMhMuaW50ZXJ0aWUudjEuUmVwb3J0SAASIwoFdGVybXMYCSABKAsyEi5pbnRlcnRpZS52MS5UZXJtc0gAEjMKDWludHJvZHVjdGlvbnMYCiABKAsyGi5pbnRlcnRpZS52MS5JbnRyb2R1Y3Rpb25zSAASIwoFaGVhcmQYCyABKAsyEi5pbnRlcnRpZS52MS5IZWFyZEgAEikKCHByZWZldGNoGB4gASgLMhUuaW50ZXJ0aWUudjEuUHJlZmV0Y2hIABItCgpwcmVmZXRjaGVkGB8gASgLMhcuaW50ZXJ0aWUudjEuUHJlZmV0Y2hlZEgAQgYKBGJvZHkiOgoFSGVsbG8SEQoJYWRkcmVzc2VzGAEgAygJEhMKBnJlbGF5cxgCIAEoCEgAiAEBQgkKB19yZWxheXMiqwIKBVRlcm1zEiUKB3ZlcnNpb24YASABKAsyFC5pbnRlcnRpZS52MS5WZXJzaW9uEg8KB2FjY2VwdHMYAiABKAgSEAoIZHJhaW5pbmcYAyABKAgSFQoIbWF4X2NwdXMYBCABKA1IAIgBARIYCgttYXhfdGltZV9tcxgFIAEoBEgBiAEBEhwKD21heF9pbnB1dF9ieXRlcxgGIAEoBEgCiAEBEhYKCWRpc2tfZnVsbBgHIAEoCEgDiAEBEhYKCXN1c3BlbmRlZBgIIAEoCEgEiAEBEgwKBHRhZ3MYFCADKAlCCwoJX21heF9jcHVzQg4KDF9tYXhfdGltZV9tc0ISChBfbWF4X2lucHV0X2J5dGVzQgwKCl9kaXNrX2Z1bGxCDAoKX3N1c3BlbmRlZCI7Cg1JbnRyb2R1Y3Rpb25zEioKB21lbWJlcnMYASADKAsyGS5pbnRlcnRpZS52MS5JbnRyb2R1Y3Rpb24iPQoMSW50cm9kdWN0aW9uEgwKBHNpdGUYASABKAkSDAoEbmFtZRgCIAEoCRIRCglhZGRyZXNzZXMYAyADKAkiVgoFSGVhcmQSJAoGbGF0ZXN0GAEgASgLMhQuaW50ZXJ0aWUudjEuVmVyc2lvbhISCgptYXJrX2Vwb2NoGAIgASgNEhMKC21hcmtfc2VyaWFsGAMgASgEIjQKCEF0dGVtcHRzEigKCGF0dGVtcHRzGAEgAygLMhYuaW50ZXJ0aWUudjEuQXR0ZW1wdElkIjoKCFByZWZldGNoEi4KCHJlcXVlc3RzGAEgAygLMhwuaW50ZXJ0aWUudjEuUHJlZmV0Y2hSZXF1ZXN0IpQBCg9QcmVmZXRjaFJlcXVlc3QSIgoCaWQYASABKAsyFi5pbnRlcnRpZS52MS5BdHRlbXB0SWQSJAoGaW5wdXRzGAIgASgLMhQuaW50ZXJ0aWUudjEuRmlsZVNldBIjCgV0cmVlcxgDIAMoCzIULmludGVydGllLnYxLkZpbGVTZXQSEgoKY2hlY2tfb25seRgEIAEoCCKxAQoKUHJlZmV0Y2hlZBIiCgJpZBgBIAEoCzIWLmludGVydGllLnYxLkF0dGVtcHRJZBIlCgRkb25lGAIgASgLMhUuaW50ZXJ0aWUudjEuU2V0c0hlbGRIABIpCghkZWNsaW5lZBgDIAEoCzIVLmludGVydGllLnYxLkRlY2xpbmVkSAASIwoGZmFpbGVkGAQgASgLMhEuaW50ZXJ0aWUudjEuVW5pdEgAQggKBmFuc3dlciIuCghTZXRzSGVsZBIiCgRzZXRzGAEgAygLMhQuaW50ZXJ0aWUudjEuU2V0SGVsZCIgCgdTZXRIZWxkEhUKDW1pc3NpbmdfYnl0ZXMYASABKAQiYwoFT2ZmZXISHwoEd29yaxgBIAEoCzIRLmludGVydGllLnYxLldvcmsSJwoFdGFza3MYAiADKAsyGC5pbnRlcnRpZS52MS5PZmZlcmVkVGFzaxIQCghsZWFzZV9tcxgDIAEoBCKTAwoEV29yaxINCgVvd25lchgBIAEoCRIPCgdjb21tYW5kGAIgAygJEgsKA2VudhgDIAMoCRIhCgVuZWVkcxgEIAEoCzISLmludGVydGllLnYxLk5lZWRzEhoKDXRpbWVfbGltaXRfbXMYBSABKARIAIgBARIkCgZpbnB1dHMYBiABKAsyFC5pbnRlcnRpZS52MS5GaWxlU2V0Eg8KB291dHB1dHMYByADKAkSGAoLaW50ZXJhY3RpdmUYCCABKAhIAYgBARIaCg1leGFjdF9vdXRwdXRzGAkgASgISAKIAQESEgoFdW1hc2sYCiABKA1IA4gBARIWCglzb2xlX3Rhc2sYCyABKAhIBIgBARIiCgZtb3VudHMYDCADKAsyEi5pbnRlcnRpZS52MS5Nb3VudBIWCg5jb21tYW5kX3ByZWZpeBgNIAMoCUIQCg5fdGltZV9saW1pdF9tc0IOCgxfaW50ZXJhY3RpdmVCEAoOX2V4YWN0X291dHB1dHNCCAoGX3VtYXNrQgwKCl9zb2xlX3Rhc2si0wEKBU5lZWRzEgwKBGNwdXMYASABKA0SFAoMbWVtb3J5X2J5dGVzGAIgASgEEgwKBGdwdXMYAyABKA0SFQoIcGxhdGZvcm0YBCABKAlIAIgBARIMCgR0YWdzGAUgAygJEhIKBXJhbmtzGAYgASgNSAGIAQESFgoJY3B1X2xldmVsGBQgASgJSAKIAQESIgoIcHJvZ3JhbXMYFSABKAsyEC5pbnRlcnRpZS52MS5BYmlCCwoJX3BsYXRmb3JtQggKBl9yYW5rc0IMCgpfY3B1X2xldmVsIkcKA0FiaRIWCgljcHVfbGV2ZWwYASABKAlIAIgBARIRCgRsaWJjGAIgASgJSAGIAQFCDAoKX2NwdV9sZXZlbEIHCgVfbGliYyKHAgoLT2ZmZXJlZFRhc2sSJwoHYXR0ZW1wdBgBIAEoCzIWLmludGVydGllLnYxLkF0dGVtcHRJZBIkCgZpbnB1dHMYAiABKAsyFC5pbnRlcnRpZS52MS5GaWxlU2V0EhEKBGl0ZW0YAyABKAlIAIgBARITCgtleHBlY3RlZF9tcxgEIAEoBBIXCg9zdGFydF93aXRoaW5fbXMYBSABKAQSEQoJY29tbWl0dGVkGAYgASgIEhkKDGF0X21vc3Rfb25jZRgPIAEoCEgBiAEBEiAKBWNlbGxzGBkgAygLMhEuaW50ZXJ0aWUudjEuQ2VsbEIHCgVfaXRlbUIPCg1fYXRfbW9zdF9vbmNlIiQKBENlbGwSDgoGY29sdW1uGAEgASgJEgwKBHRleHQYAiABKAkiVwoGUmVwb3J0EiwKCHN0YXR1c2VzGAEgAygLMhouaW50ZXJ0aWUudjEuQXR0ZW1wdFN0YXR1cxIfCgRsb2FkGAIgASgLMhEuaW50ZXJ0aWUudjEuTG9hZCKHAgoNQXR0ZW1wdFN0YXR1cxInCgdhdHRlbXB0GAEgASgLMhYuaW50ZXJ0aWUudjEuQXR0ZW1wdElkEiUKCHJlc2VydmVkGAIgASgLMhEuaW50ZXJ0aWUudjEuVW5pdEgAEiUKCGFjY2VwdGVkGAMgASgLMhEuaW50ZXJ0aWUudjEuVW5pdEgAEiQKB3J1bm5pbmcYBCABKAsyES5pbnRlcnRpZS52MS5Vbml0SAASJQoFZW5kZWQYBSABKAsyFC5pbnRlcnRpZS52MS5PdXRjb21lSAASKQoIZGVjbGluZWQYBiABKAsyFS5pbnRlcnRpZS52MS5EZWNsaW5lZEgAQgcKBXN0YXRlIgYKBFVuaXQiNgoIRGVjbGluZWQSKgoGcmVhc29uGAEgASgOMhouaW50ZXJ0aWUudjEuRGVjbGluZVJlYXNvbiLzAgoHT3V0Y29tZRIhCgVjYXVzZRgBIAEoDjISLmludGVydGllLnYxLkNhdXNlEhYKCWV4aXRfY29kZRgCIAEoDUgAiAEBEg4KBmRldGFpbBgDIAEoCRISCgpydW50aW1lX21zGAQgASgEEiUKB291dHB1dHMYBSABKAsyFC5pbnRlcnRpZS52MS5GaWxlU2V0EiEKBnN0ZG91dBgGIAEoCzIRLmludGVydGllLnYxLkJsb2ISIQoGc3RkZXJyGAcgASgLMhEuaW50ZXJ0aWUudjEuQmxvYhIaCg1ub2RlX2luX2RvdWJ0GAggASgISAGIAQESHgoRbm9fc3RhcnRfcmVjb3JkZWQYDyABKAhIAogBARIZCgxtaXNzaW5nX2xpYmMYFCABKAlIA4gBAUIMCgpfZXhpdF9jb2RlQhAKDl9ub2RlX2luX2RvdWJ0QhQKEl9ub19zdGFydF9yZWNvcmRlZEIPCg1fbWlzc2luZ19saWJjKpYCCg1EZWNsaW5lUmVhc29uEh4KGkRFQ0xJTkVfUkVBU09OX1VOU1BFQ0lGSUVEEAASFwoTREVDTElORV9SRUFTT05fQlVTWRABEhgKFERFQ0xJTkVfUkVBU09OX1VORklUEAISHAoYREVDTElORV9SRUFTT05fTk9fR1VFU1RTEAMSHQoZREVDTElORV9SRUFTT05fT1ZFUl9RVU9UQRAEEh4KGkRFQ0xJTkVfUkVBU09OX0hBTkRFRF9CQUNLEAUSGwoXREVDTElORV9SRUFTT05fTk9UX0hFTEQQBhIbChdERUNMSU5FX1JFQVNPTl9ERUZFUlJFRBAHEhsKF0RFQ0xJTkVfUkVBU09OX09WRVJfQ0FQEAgqpwQKBUNhdXNlEhUKEUNBVVNFX1VOU1BFQ0lGSUVEEAASEwoPQ0FVU0VfQ09NUExFVEVEEAESEwoPQ0FVU0VfQ0FOQ0VMTEVEEAISEwoPQ0FVU0VfRVhJVF9DT0RFEAMSEAoMQ0FVU0VfU0lHTkFMEAQSGwoXQ0FVU0VfQ09NTUFORF9OT1RfRk9VTkQQBRIYChRDQVVTRV9OT1RfRVhFQ1VUQUJMRRAGEhQKEENBVVNFX1RJTUVfTElNSVQQBxIWChJDQVVTRV9NRU1PUllfTElNSVQQCBIUChBDQVVTRV9ESVNLX0xJTUlUEAkSFwoTQ0FVU0VfUFJPQ0VTU19MSU1JVBAKEhgKFENBVVNFX09VVFBVVF9NSVNTSU5HEAsSGAoUQ0FVU0VfT1VUUFVUX1JFRlVTRUQQDBIWChJDQVVTRV9TRVRVUF9GQUlMRUQQDRIYChRDQVVTRV9TVEFHSU5HX0ZBSUxFRBAOEhIKDkNBVVNFX1ZBTklTSEVEEA8SFAoQQ0FVU0VfQkFEX1JFU1VMVBAQEhUKEUNBVVNFX0hPU1RfU0lMRU5UEBESGAoUQ0FVU0VfUkVTVUxUX0VYUElSRUQQEhIRCg1DQVVTRV9FVklDVEVEEBMSGwoXQ0FVU0VfREVQRU5ERU5DWV9GQUlMRUQQFBIbChdDQVVTRV9OT1RfREVURVJNSU5JU1RJQxAVEhQKEENBVVNFX1VOVkVSSUZJRUQQFmIGcHJvdG8z", [file_intertie_v1_files, file_intertie_v1_gossip]);
 
 /**
  * @generated from message intertie.v1.PeerMessage
@@ -98,6 +98,18 @@ export type PeerMessage = Message<"intertie.v1.PeerMessage"> & {
      */
     value: Heard;
     case: "heard";
+  } | {
+    /**
+     * @generated from field: intertie.v1.Prefetch prefetch = 30;
+     */
+    value: Prefetch;
+    case: "prefetch";
+  } | {
+    /**
+     * @generated from field: intertie.v1.Prefetched prefetched = 31;
+     */
+    value: Prefetched;
+    case: "prefetched";
   } | { case: undefined; value?: undefined };
 };
 
@@ -305,6 +317,145 @@ export const AttemptsSchema: GenMessage<Attempts> = /*@__PURE__*/
   messageDesc(file_intertie_v1_handoff, 6);
 
 /**
+ * All that the sender wants checked or fetched ahead of its offers. The list replaces its last one.
+ *
+ * @generated from message intertie.v1.Prefetch
+ */
+export type Prefetch = Message<"intertie.v1.Prefetch"> & {
+  /**
+   * @generated from field: repeated intertie.v1.PrefetchRequest requests = 1;
+   */
+  requests: PrefetchRequest[];
+};
+
+/**
+ * Describes the message intertie.v1.Prefetch.
+ * Use `create(PrefetchSchema)` to create a new message.
+ */
+export const PrefetchSchema: GenMessage<Prefetch> = /*@__PURE__*/
+  messageDesc(file_intertie_v1_handoff, 7);
+
+/**
+ * The sets that a job's tasks share. A request holds no CPUs, and promises no task.
+ *
+ * @generated from message intertie.v1.PrefetchRequest
+ */
+export type PrefetchRequest = Message<"intertie.v1.PrefetchRequest"> & {
+  /**
+   * Issued like an attempt's, and named in requests for the files. It does not raise the mark.
+   *
+   * @generated from field: intertie.v1.AttemptId id = 1;
+   */
+  id?: AttemptId | undefined;
+
+  /**
+   * @generated from field: intertie.v1.FileSet inputs = 2;
+   */
+  inputs?: FileSet | undefined;
+
+  /**
+   * @generated from field: repeated intertie.v1.FileSet trees = 3;
+   */
+  trees: FileSet[];
+
+  /**
+   * The host fetches only the manifests, to say how much it lacks.
+   *
+   * @generated from field: bool check_only = 4;
+   */
+  checkOnly: boolean;
+};
+
+/**
+ * Describes the message intertie.v1.PrefetchRequest.
+ * Use `create(PrefetchRequestSchema)` to create a new message.
+ */
+export const PrefetchRequestSchema: GenMessage<PrefetchRequest> = /*@__PURE__*/
+  messageDesc(file_intertie_v1_handoff, 8);
+
+/**
+ * Ends one request.
+ *
+ * @generated from message intertie.v1.Prefetched
+ */
+export type Prefetched = Message<"intertie.v1.Prefetched"> & {
+  /**
+   * @generated from field: intertie.v1.AttemptId id = 1;
+   */
+  id?: AttemptId | undefined;
+
+  /**
+   * @generated from oneof intertie.v1.Prefetched.answer
+   */
+  answer: {
+    /**
+     * @generated from field: intertie.v1.SetsHeld done = 2;
+     */
+    value: SetsHeld;
+    case: "done";
+  } | {
+    /**
+     * @generated from field: intertie.v1.Declined declined = 3;
+     */
+    value: Declined;
+    case: "declined";
+  } | {
+    /**
+     * The files could not be fetched.
+     *
+     * @generated from field: intertie.v1.Unit failed = 4;
+     */
+    value: Unit;
+    case: "failed";
+  } | { case: undefined; value?: undefined };
+};
+
+/**
+ * Describes the message intertie.v1.Prefetched.
+ * Use `create(PrefetchedSchema)` to create a new message.
+ */
+export const PrefetchedSchema: GenMessage<Prefetched> = /*@__PURE__*/
+  messageDesc(file_intertie_v1_handoff, 9);
+
+/**
+ * @generated from message intertie.v1.SetsHeld
+ */
+export type SetsHeld = Message<"intertie.v1.SetsHeld"> & {
+  /**
+   * One for the inputs, if the request has any, and then one for each tree.
+   *
+   * @generated from field: repeated intertie.v1.SetHeld sets = 1;
+   */
+  sets: SetHeld[];
+};
+
+/**
+ * Describes the message intertie.v1.SetsHeld.
+ * Use `create(SetsHeldSchema)` to create a new message.
+ */
+export const SetsHeldSchema: GenMessage<SetsHeld> = /*@__PURE__*/
+  messageDesc(file_intertie_v1_handoff, 10);
+
+/**
+ * @generated from message intertie.v1.SetHeld
+ */
+export type SetHeld = Message<"intertie.v1.SetHeld"> & {
+  /**
+   * What the host would have to fetch. Only files that this origin supplied count as held.
+   *
+   * @generated from field: uint64 missing_bytes = 1;
+   */
+  missingBytes: bigint;
+};
+
+/**
+ * Describes the message intertie.v1.SetHeld.
+ * Use `create(SetHeldSchema)` to create a new message.
+ */
+export const SetHeldSchema: GenMessage<SetHeld> = /*@__PURE__*/
+  messageDesc(file_intertie_v1_handoff, 11);
+
+/**
  * @generated from message intertie.v1.Offer
  */
 export type Offer = Message<"intertie.v1.Offer"> & {
@@ -329,7 +480,7 @@ export type Offer = Message<"intertie.v1.Offer"> & {
  * Use `create(OfferSchema)` to create a new message.
  */
 export const OfferSchema: GenMessage<Offer> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 7);
+  messageDesc(file_intertie_v1_handoff, 12);
 
 /**
  * What the tasks of one job have in common. Its options are validated in src/options.ts.
@@ -422,7 +573,7 @@ export type Work = Message<"intertie.v1.Work"> & {
  * Use `create(WorkSchema)` to create a new message.
  */
 export const WorkSchema: GenMessage<Work> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 8);
+  messageDesc(file_intertie_v1_handoff, 13);
 
 /**
  * The resources of one task, summed over its ranks.
@@ -486,7 +637,7 @@ export type Needs = Message<"intertie.v1.Needs"> & {
  * Use `create(NeedsSchema)` to create a new message.
  */
 export const NeedsSchema: GenMessage<Needs> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 9);
+  messageDesc(file_intertie_v1_handoff, 14);
 
 /**
  * An instruction set level and a C library, named as in NodeClass.
@@ -510,7 +661,7 @@ export type Abi = Message<"intertie.v1.Abi"> & {
  * Use `create(AbiSchema)` to create a new message.
  */
 export const AbiSchema: GenMessage<Abi> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 10);
+  messageDesc(file_intertie_v1_handoff, 15);
 
 /**
  * @generated from message intertie.v1.OfferedTask
@@ -572,7 +723,7 @@ export type OfferedTask = Message<"intertie.v1.OfferedTask"> & {
  * Use `create(OfferedTaskSchema)` to create a new message.
  */
 export const OfferedTaskSchema: GenMessage<OfferedTask> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 11);
+  messageDesc(file_intertie_v1_handoff, 16);
 
 /**
  * Its text stands for "{COLUMN}" in the command, the variables and the outputs.
@@ -596,7 +747,7 @@ export type Cell = Message<"intertie.v1.Cell"> & {
  * Use `create(CellSchema)` to create a new message.
  */
 export const CellSchema: GenMessage<Cell> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 12);
+  messageDesc(file_intertie_v1_handoff, 17);
 
 /**
  * @generated from message intertie.v1.Report
@@ -618,7 +769,7 @@ export type Report = Message<"intertie.v1.Report"> & {
  * Use `create(ReportSchema)` to create a new message.
  */
 export const ReportSchema: GenMessage<Report> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 13);
+  messageDesc(file_intertie_v1_handoff, 18);
 
 /**
  * @generated from message intertie.v1.AttemptStatus
@@ -676,7 +827,7 @@ export type AttemptStatus = Message<"intertie.v1.AttemptStatus"> & {
  * Use `create(AttemptStatusSchema)` to create a new message.
  */
 export const AttemptStatusSchema: GenMessage<AttemptStatus> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 14);
+  messageDesc(file_intertie_v1_handoff, 19);
 
 /**
  * @generated from message intertie.v1.Unit
@@ -689,7 +840,7 @@ export type Unit = Message<"intertie.v1.Unit"> & {
  * Use `create(UnitSchema)` to create a new message.
  */
 export const UnitSchema: GenMessage<Unit> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 15);
+  messageDesc(file_intertie_v1_handoff, 20);
 
 /**
  * @generated from message intertie.v1.Declined
@@ -706,7 +857,7 @@ export type Declined = Message<"intertie.v1.Declined"> & {
  * Use `create(DeclinedSchema)` to create a new message.
  */
 export const DeclinedSchema: GenMessage<Declined> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 16);
+  messageDesc(file_intertie_v1_handoff, 21);
 
 /**
  * @generated from message intertie.v1.Outcome
@@ -776,7 +927,7 @@ export type Outcome = Message<"intertie.v1.Outcome"> & {
  * Use `create(OutcomeSchema)` to create a new message.
  */
 export const OutcomeSchema: GenMessage<Outcome> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 17);
+  messageDesc(file_intertie_v1_handoff, 22);
 
 /**
  * @generated from enum intertie.v1.DeclineReason

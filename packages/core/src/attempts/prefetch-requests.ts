@@ -1,0 +1,184 @@
+import {
+  type AttemptId,
+  type FileSet,
+  LIMITS,
+  type Prefetched,
+  type PrefetchRequest,
+  type SiteId,
+} from '@intertie/protocol';
+import { maxBy } from 'es-toolkit';
+import type { Context } from '../context/context.ts';
+import { sharedSetsOf } from '../jobs/launch.ts';
+import type { OpenJob } from '../jobs/open-job.ts';
+import type { PeerTable } from '../sites/peer-table.ts';
+import { getOrCreate } from '../util/collections.ts';
+
+/** Downloads share one link, so more at once would only delay the first. The other requests are kept for checks. */
+const MAX_DOWNLOADS_PER_SITE = 4;
+const MAX_CHECKS_PER_SITE = LIMITS.prefetchRequests - MAX_DOWNLOADS_PER_SITE;
+/** Open requests are repeated, in case a message was lost. */
+const REPEAT_MS = 30_000;
+
+/** A check asks how much a host lacks of a job's shared sets, and a download has the host fetch it. */
+export type PrefetchKind = 'check' | 'download';
+
+export interface OpenPrefetch {
+  id: AttemptId;
+  kind: PrefetchKind;
+  /** The job whose sets are asked for. */
+  job: OpenJob;
+  /** The request stays open while any of these jobs has a task that could go to the site. */
+  wantedBy: Set<OpenJob>;
+  sinceMs: number;
+}
+
+/** How the requests for one job at one site have ended. */
+interface PastPrefetches {
+  answered?: boolean;
+  downloaded?: boolean;
+  failed?: boolean;
+}
+
+const NO_REQUESTS: readonly OpenPrefetch[] = [];
+
+export function includesSet({ record }: OpenJob, { manifest }: FileSet): boolean {
+  return sharedSetsOf(record.work).some((set) => set.manifest.hash === manifest.hash);
+}
+
+/**
+ * The origin's side of prefetching: our requests that hosts check or fetch a job's shared sets before any task is
+ * offered. No task waits on a request, so nothing is stored, and a request ends with its link.
+ */
+export class PrefetchRequests {
+  readonly #bySite = new Map<SiteId, OpenPrefetch[]>();
+  readonly #past = new WeakMap<OpenJob, Map<SiteId, PastPrefetches>>();
+  readonly #unsent = new Set<SiteId>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly peers: PeerTable,
+    private readonly mayUse: (job: OpenJob, site: SiteId) => boolean,
+  ) {}
+
+  at(site: SiteId): readonly OpenPrefetch[] {
+    return this.#bySite.get(site) ?? NO_REQUESTS;
+  }
+
+  find(site: SiteId, { epoch, serial }: AttemptId): OpenPrefetch | undefined {
+    return this.at(site).find(({ id }) => id.epoch === epoch && id.serial === serial);
+  }
+
+  pastOf(job: OpenJob, site: SiteId): PastPrefetches {
+    return this.#past.get(job)?.get(site) ?? {};
+  }
+
+  /** Returns false if the site has enough requests already, or one that serves this job. */
+  ask(kind: PrefetchKind, job: OpenJob, site: SiteId): boolean {
+    const alike = this.at(site).filter((open) => open.kind === kind);
+    const limit = kind === 'check' ? MAX_CHECKS_PER_SITE : MAX_DOWNLOADS_PER_SITE;
+    if (this.join(kind, job, site) || alike.length >= limit) return false;
+    const id = this.context.epochs.nextAttempt(job.record.id, 0);
+    this.#set(site, [
+      ...this.at(site),
+      { id, kind, job, wantedBy: new Set([job]), sinceMs: this.context.nowMs },
+    ]);
+    if (kind === 'download') this.peers.caches.noteSending(site, job.record.work);
+    return true;
+  }
+
+  /** Lets the job keep another's request open, if they have one owner and the job needs the request's largest set. */
+  join(kind: PrefetchKind, job: OpenJob, site: SiteId): boolean {
+    const shared = this.at(site).find((open) => {
+      const { work } = open.job.record;
+      const largest = maxBy(sharedSetsOf(work), ({ bytes }) => bytes);
+      return (
+        open.kind === kind && work.owner === job.record.work.owner && largest && includesSet(job, largest)
+      );
+    });
+    shared?.wantedBy.add(job);
+    return shared !== undefined;
+  }
+
+  onAnswer(site: SiteId, { id, answer }: Prefetched): void {
+    const open = this.find(site, id);
+    if (!open) return;
+    const { job, kind } = open;
+    const { peers } = this;
+    this.#set(
+      site,
+      this.at(site).filter((other) => other !== open),
+    );
+    peers.reconsider(site);
+    if (answer.kind === 'declined') {
+      if (answer.reason === 'over-quota') peers.declinedInputs(site, job.inputBytes);
+      else peers.declined(site, answer.reason);
+      return;
+    }
+    const past = getOrCreate(
+      getOrCreate(this.#past, job, () => new Map()),
+      site,
+      () => ({}),
+    );
+    if (answer.kind === 'failed' || answer.sets.length !== sharedSetsOf(job.record.work).length) {
+      past.failed = true;
+      return;
+    }
+    past.answered = true;
+    past.downloaded ||= kind === 'download';
+    // The new sets may have pushed others out of the site's cache.
+    if (kind === 'download') peers.caches.doubt(site);
+    peers.caches.note(
+      site,
+      job.record.work,
+      answer.sets.map(({ missingBytes }) => missingBytes),
+    );
+  }
+
+  onDisconnected(site: SiteId): void {
+    this.#bySite.delete(site);
+    this.#unsent.delete(site);
+    this.peers.caches.doubt(site);
+  }
+
+  /** Withdraws the requests that no job wants any more, and sends each host its list if that has changed. */
+  flush(): void {
+    for (const [site, requests] of this.#bySite) {
+      const wanted = requests.filter((open) => this.#isWanted(open, site));
+      if (wanted.length === requests.length) continue;
+      this.#set(site, wanted);
+      this.peers.reconsider(site);
+      // An empty timer is enough, because placement runs after every batch of events.
+      this.context.after('prefetch-withdrawn', 0, () => undefined);
+    }
+    for (const site of this.#unsent) {
+      const requests = this.at(site).map(requestOf);
+      this.context.emit({ kind: 'send', to: site, message: { kind: 'prefetch', requests } });
+      if (requests.length === 0) this.context.timers.clear(`prefetch/${site}`);
+      else this.context.after(`prefetch/${site}`, REPEAT_MS, () => this.#repeat(site));
+    }
+    this.#unsent.clear();
+  }
+
+  #repeat(site: SiteId): void {
+    if (this.#bySite.has(site)) this.#unsent.add(site);
+  }
+
+  #isWanted({ wantedBy }: OpenPrefetch, site: SiteId): boolean {
+    for (const job of wantedBy) {
+      if (this.mayUse(job, site)) return true;
+      wantedBy.delete(job);
+    }
+    return false;
+  }
+
+  #set(site: SiteId, requests: OpenPrefetch[]): void {
+    if (requests.length > 0) this.#bySite.set(site, requests);
+    else this.#bySite.delete(site);
+    this.#unsent.add(site);
+  }
+}
+
+function requestOf({ id, kind, job }: OpenPrefetch): PrefetchRequest {
+  const { inputs, mounts = [] } = job.record.work;
+  return { id, inputs, trees: mounts.map(({ tree }) => tree), checkOnly: kind === 'check' };
+}
