@@ -131,6 +131,7 @@ describe.skipIf(!inject('sandboxed'))('--carry', () => {
     const uploads = () => readdirSync(join(net.a.dir, 'files/user-admin'));
     const before = uploads();
     await net.ok(['estimate', 'job.sh'], cwd);
+    await net.ok(['submit', '--check', 'job.sh'], cwd);
     expect(uploads()).toEqual(before);
     await net.ok(['wait', (await net.ok(['submit', 'job.toml'], cwd)).trim()]);
     const first = (await net.ok(['submit', 'job.sh'], cwd)).trim();
@@ -164,16 +165,21 @@ describe.skipIf(!inject('sandboxed'))('--carry', () => {
     await expect(other.submit(job())).rejects.toMatchObject({ status: 410 });
     await other.storeTree(entries);
     await expect(other.submit(job())).rejects.toMatchObject({ status: 410 });
-    expect([await owner.hasTree(tree), await other.hasTree(tree)]).toEqual([true, false]);
+    expect([await owner.missingOfTree(tree), await other.missingOfTree(tree)]).toEqual([
+      [],
+      [blobOf('secret')],
+    ]);
     for (const mount of [
       { tree: { ...tree, bytes: 1 } },
       { tree: { manifest: blobOf('secret'), bytes: 0 } },
       { path: 'data' },
+      { path: '/proc/x' },
+      { path: '/' },
     ])
       await expect(owner.submit(job(mount)), JSON.stringify(mount)).rejects.toMatchObject({ status: 400 });
 
     await owner.remove({ jobs: [id], uploads: true });
-    await expect.poll(() => owner.hasTree(tree)).toBe(false);
+    expect(await owner.missingOfTree(tree)).toEqual([tree.manifest]);
   });
 
   test('a tree past the quota is refused before it is read', async () => {

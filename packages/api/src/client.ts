@@ -155,9 +155,9 @@ export class Client {
     return this.#json('POST', '/trees', { entries });
   }
 
-  /** Whether the gateway has the tree's manifest and all its files from this user. */
-  async hasTree(tree: Api.TreeInfo): Promise<boolean> {
-    return (await this.#json<Api.TreeCheckInfo>('POST', '/trees/check', tree)).isWhole;
+  /** Returns the tree's manifest if this user has yet to upload that, and otherwise the files that are missing. */
+  missingOfTree(tree: Api.TreeInfo): Promise<Api.BlobInfo[]> {
+    return this.#json('POST', '/trees/missing', tree);
   }
 
   /** Adds to an interactive job's stdin, of which `offset` bytes have been sent. Safe to repeat. */

@@ -39,9 +39,6 @@ export const treeInfo = z.strictObject({
 });
 export type TreeInfo = z.output<typeof treeInfo>;
 
-export const treeCheckInfo = z.object({ isWhole: z.boolean() });
-export type TreeCheckInfo = z.output<typeof treeCheckInfo>;
-
 const mountRequest = z.strictObject({
   path: z.string().describe('An absolute path. A directory at "/" takes the place of the host\'s system.'),
   tree: treeInfo,

@@ -9,6 +9,8 @@ import { Progress } from '../terminal/progress.ts';
 import type { Chunks } from './hash.ts';
 
 const BLOBS_PER_QUESTION = 10_000;
+/** The gateway holds a batch of small files in memory several times over. */
+const BATCH_BYTES = 2 ** 18;
 const REQUESTS_AT_ONCE = 4;
 /** A file up to this size is held in memory, so that the next one is read while it is on its way. */
 const BUFFERED_BYTES = 2 ** 23;
@@ -36,13 +38,18 @@ export interface Blobs {
 }
 
 /** Sends the files that the gateway lacks. If they would exceed the quota, this throws before any is sent. */
-export async function upload(client: Client, { blobs, readBlobs, forgetHashes }: Blobs): Promise<void> {
+export async function upload(client: Client, files: Blobs): Promise<void> {
   const missing: Blob[] = [];
-  const distinct = uniqBy(blobs, ({ hash }) => hash);
+  const distinct = uniqBy(files.blobs, ({ hash }) => hash);
   for (const asked of chunk(distinct, BLOBS_PER_QUESTION))
     missing.push(...(await retryWhileSending(() => client.missing(asked, totalBytes(missing)))));
-  if (missing.length === 0) return;
-  const sender = new BlobSender(client, missing);
+  await uploadAll(client, { ...files, blobs: missing });
+}
+
+/** Sends distinct files, without asking whether the gateway has them. */
+export async function uploadAll(client: Client, { blobs, readBlobs, forgetHashes }: Blobs): Promise<void> {
+  if (blobs.length === 0) return;
+  const sender = new BlobSender(client, blobs);
   try {
     await retryWhileSending((onProgress) => sender.sendRest(readBlobs, onProgress));
   } catch (error) {
@@ -101,7 +108,9 @@ class BlobSender {
         }
         const content = await buffer(this.progress.count(chunks));
         if (blob.bytes > BULK.fileBytes) await start([blob], this.client.upload(blob, [content]));
-        else if (batch.push({ hash, content }) === BULK.files) await startBatch();
+        else batch.push({ hash, content });
+        if (batch.length === BULK.files || sumBy(batch, (file) => file.content.length) >= BATCH_BYTES)
+          await startBatch();
       }
       if (batch.length > 0) await startBatch();
       await Promise.all(requests);

@@ -1,8 +1,8 @@
-import type { Client, MountRequest, TreeInfo } from '@intertie/api';
+import type { BlobInfo, Client, MountRequest, TreeInfo } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import { encodeTree } from '@intertie/files';
 import { MalformedError } from '@intertie/protocol';
-import { upload } from '../files/upload.ts';
+import { upload, uploadAll } from '../files/upload.ts';
 import { CacheRecord } from '../files/user-cache.ts';
 import { retryWhileSending } from '../gateway/retries.ts';
 import type { TreeContent, TreeSource } from './tree-source.ts';
@@ -10,16 +10,18 @@ import type { TreeContent, TreeSource } from './tree-source.ts';
 /** Makes sure that the gateway has the whole tree. One that it still has from an earlier job is not read. */
 export async function sendTree(client: Client, source: TreeSource): Promise<MountRequest> {
   const { path, label } = source;
+  const missingOf = (tree: TreeInfo): Promise<BlobInfo[]> =>
+    retryWhileSending(() => client.missingOfTree(tree));
   const known = recordOf(source)?.read();
-  if (known && (await retryWhileSending(() => client.hasTree(known)))) return { path, label, tree: known };
+  if (known && (await missingOf(known)).length === 0) return { path, label, tree: known };
   const { tree, manifest, content } = await read(source);
-  await upload(client, { ...content, blobs: content.entries.flatMap((entry) => entry.content ?? []) });
   await upload(client, {
     blobs: [tree.manifest],
     readBlobs: async function* () {
       yield { hash: tree.manifest.hash, chunks: [manifest] };
     },
   });
+  await uploadAll(client, { ...content, blobs: await missingOf(tree) });
   return { path, label, tree };
 }
 

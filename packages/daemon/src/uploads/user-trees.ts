@@ -6,26 +6,15 @@ import {
   CorruptError,
   encodeTree,
   type ManifestCache,
+  type PinOwner,
 } from '@intertie/files';
-import type { FileSet, ManifestEntry } from '@intertie/protocol';
-import { uniqBy } from 'es-toolkit';
+import type { Blob, FileSet, ManifestEntry, Mount } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import { RequestError } from '../util/request-error.ts';
 import type { UserUploads } from './user-uploads.ts';
 
-/** Submissions that mount the same tree share its pins, which would otherwise take megabytes for each of them. */
-class SharedPinOwner {
-  submissions = 0;
-
-  get isOver(): boolean {
-    return this.submissions === 0;
-  }
-}
-
 /** The trees that users' jobs mount. A tree is a manifest and its files, all among the uploads of one user. */
 export class UserTrees {
-  /** By user and manifest. An owner lives for as long as it has pins. */
-  readonly #pinOwners = new Map<string, WeakRef<SharedPinOwner>>();
-
   constructor(
     private readonly uploads: UserUploads,
     private readonly blobStores: BlobStores,
@@ -38,56 +27,58 @@ export class UserTrees {
     return set;
   }
 
-  async isWhole(user: string, tree: FileSet): Promise<boolean> {
-    return (
-      (await this.#hashesIfWhole(this.blobStores.inputs({ kind: 'user', name: user }), tree)) !== undefined
-    );
+  /** The tree's manifest if that has yet to be uploaded, and otherwise the files that have. Throws unless they fit. */
+  missing(user: string, tree: FileSet): Promise<Blob[]> {
+    return this.blobStores.pins.during(async (pinOwner) => {
+      const missing = await this.#pinAndFindMissing(user, tree, pinOwner);
+      const bytes = sumBy(missing, (blob) => blob.bytes);
+      await this.uploads.checkSpace(user, bytes);
+      return missing;
+    });
   }
 
   /** Checks that the user has supplied all that the jobs mount, and pins it until `submit` has stored them. */
-  async withPinned(user: string, specs: JobSpec[], submit: () => Promise<JobId>): Promise<JobId> {
+  withPinned(user: string, specs: JobSpec[], submit: () => Promise<JobId>): Promise<JobId> {
     const mounts = specs.flatMap(({ work }) => work.mounts ?? []);
     if (mounts.length === 0) return submit();
-    const owners: SharedPinOwner[] = [];
-    const used: string[][] = [];
-    try {
-      for (const { path, tree } of uniqBy(mounts, (mount) => JSON.stringify(mount.tree))) {
-        const owner = this.#pinOwnerOf(`${user}/${tree.manifest.hash}`);
-        owner.submissions++;
-        owners.push(owner);
-        const hashes = await this.#hashesIfWhole(
-          this.blobStores.inputs({ kind: 'user', name: user }, owner),
-          tree,
-        );
-        if (!hashes)
-          throw new RequestError(
-            'gone',
-            `The site lacks some of your files for ${path}. Upload them, and submit again.`,
-          );
-        used.push(hashes);
-      }
-      await this.blobStores.inputs({ kind: 'user', name: user }).sync();
+    const trees = new Map(mounts.map((mount) => [JSON.stringify([mount.tree, mount.path === '/']), mount]));
+    const blobStore = this.#blobStoreOf(user);
+    return this.blobStores.pins.during(async (pinOwner) => {
+      for (const mount of trees.values()) await this.#pinAndCheck(user, mount, pinOwner);
+      await blobStore.sync();
+      const lists = await Promise.all([...trees.values()].map(({ tree }) => this.#blobsOf(blobStore, tree)));
       const job = await submit();
-      this.uploads.dropClaims(user, used.flat());
+      for (const blobs of [mounts.map(({ tree }) => tree.manifest), ...lists])
+        this.uploads.dropClaims(user, blobs.values());
       return job;
-    } finally {
-      for (const owner of owners) owner.submissions--;
-    }
+    });
   }
 
-  async #hashesIfWhole(blobStore: BlobStore, tree: FileSet): Promise<string[] | undefined> {
-    if (!(await blobStore.has(tree.manifest))) return undefined;
-    const list = await this.manifests.readTree(blobStore, tree).catch((error) => {
+  async #pinAndCheck(user: string, { path, tree }: Mount, pinOwner: PinOwner): Promise<void> {
+    if ((await this.#pinAndFindMissing(user, tree, pinOwner)).length > 0)
+      throw new RequestError(
+        'gone',
+        `The site lacks some of your files for ${path}. Upload them, and submit again.`,
+      );
+    if (path === '/' && !(await this.manifests.isDirectoryTree(this.#blobStoreOf(user), tree)))
+      throw new UserError('Only a directory can be mounted at "/". Give this tree another path.');
+  }
+
+  async #pinAndFindMissing(user: string, tree: FileSet, pinOwner: PinOwner): Promise<Blob[]> {
+    if (!(await this.#blobStoreOf(user, pinOwner).has(tree.manifest))) return [tree.manifest];
+    const blobStore = this.#blobStoreOf(user);
+    const blobs = await this.#blobsOf(blobStore, tree);
+    this.blobStores.pins.addAll(pinOwner, blobStore.dir, blobs);
+    return blobStore.missing(blobs.values());
+  }
+
+  #blobsOf(blobStore: BlobStore, tree: FileSet): ReturnType<ManifestCache['readTree']> {
+    return this.manifests.readTree(blobStore, tree).catch((error) => {
       throw error instanceof CorruptError ? new UserError(`The tree is not valid: ${error.message}.`) : error;
     });
-    const blobs = [tree.manifest, ...list.values()];
-    return (await blobStore.missing(blobs)).length === 0 ? blobs.map(({ hash }) => hash) : undefined;
   }
 
-  #pinOwnerOf(key: string): SharedPinOwner {
-    for (const [other, owner] of this.#pinOwners) if (!owner.deref()) this.#pinOwners.delete(other);
-    const owner = this.#pinOwners.get(key)?.deref() ?? new SharedPinOwner();
-    this.#pinOwners.set(key, new WeakRef(owner));
-    return owner;
+  #blobStoreOf(user: string, pinOwner?: PinOwner): BlobStore {
+    return this.blobStores.inputs({ kind: 'user', name: user }, pinOwner);
   }
 }

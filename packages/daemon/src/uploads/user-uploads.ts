@@ -2,7 +2,7 @@ import { UserError } from '@intertie/common';
 import { type JobId, MAX_CLAIMS_PER_USER, type Uploads } from '@intertie/core';
 import { type BlobStore, type BlobStores, CorruptError, encodeFileSet, type PinOwner } from '@intertie/files';
 import type { Blob, FileSet, ManifestEntry } from '@intertie/protocol';
-import { sumBy } from 'es-toolkit';
+import { chunk, sumBy } from 'es-toolkit';
 import pLimit from 'p-limit';
 import type { Engine } from '../engine/engine.ts';
 import type { DiskMonitor } from '../monitoring/disk-monitor.ts';
@@ -12,6 +12,7 @@ import { PartialUploads } from './partial-uploads.ts';
 import type { Quotas } from './quotas.ts';
 
 const CONCURRENT_FILES = 16;
+const CLAIMS_PER_WRITE = 2_000;
 const bytesOf = ({ bytes }: Blob): number => bytes;
 
 /**
@@ -83,16 +84,23 @@ export class UserUploads {
           pins.add(pinOwner, blobStore.pathOf(hash));
         }),
       );
-      this.dropClaims(user, [...used]);
+      this.dropClaims(
+        user,
+        Array.from(used, (hash) => ({ hash })),
+      );
       return job;
     });
   }
 
   /** For files that a stored job names. There is no need to wait, since a claim that survives a crash just expires. */
-  dropClaims(user: string, hashes: string[]): void {
-    const claimed = hashes.filter((hash) => this.claims.isClaimed(user, hash));
-    if (claimed.length > 0)
-      this.engine.request(() => this.claims.settle(user, claimed)).catch(() => undefined);
+  dropClaims(user: string, blobs: Iterable<{ hash: string }>): void {
+    const claimed: string[] = [];
+    for (const { hash } of blobs) if (this.claims.isClaimed(user, hash)) claimed.push(hash);
+    const settle = async (): Promise<void> => {
+      for (const hashes of chunk(claimed, CLAIMS_PER_WRITE))
+        await this.engine.request(() => this.claims.settle(user, hashes));
+    };
+    settle().catch(() => undefined);
   }
 
   /** Stores a manifest for each list that is not empty. Manifests count against the quota, so all must fit first. */

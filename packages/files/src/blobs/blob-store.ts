@@ -54,10 +54,11 @@ export class BlobStore {
     return (await sizeOf(this.pathOf(hash))) === bytes;
   }
 
-  async missing(blobs: readonly Blob[]): Promise<Blob[]> {
+  async missing(blobs: Iterable<Blob>): Promise<Blob[]> {
     const missing: Blob[] = [];
-    for (const [at, blob] of blobs.entries()) {
-      if (at % CHECKS_PER_TURN === CHECKS_PER_TURN - 1) await setImmediate();
+    let checks = 0;
+    for (const blob of blobs) {
+      if (++checks % CHECKS_PER_TURN === 0) await setImmediate();
       if (!(await this.has(blob))) missing.push(blob);
     }
     return missing;

@@ -6,6 +6,7 @@ import {
   codecs,
   encodeTreeInParts,
   type FileSet,
+  isDirectory,
   type ManifestEntry,
 } from '@intertie/protocol';
 import { LRUCache } from 'lru-cache';
@@ -28,6 +29,7 @@ interface ParsedManifest {
 
 interface TreeSummary {
   blobs: BlobList;
+  isDirectory: boolean;
   bytes: number;
 }
 
@@ -101,6 +103,10 @@ export class ManifestCache {
     return asDeclared(set, await this.#trees.forceFetch(blobStore.pathOf(set.manifest.hash))).blobs;
   }
 
+  async isDirectoryTree(blobStore: BlobStore, set: FileSet): Promise<boolean> {
+    return (await this.#trees.forceFetch(blobStore.pathOf(set.manifest.hash))).isDirectory;
+  }
+
   async blobsOf(blobStore: BlobStore, set: SetRef): Promise<Blobs> {
     return set.isTree ? this.readTree(blobStore, set) : (await this.read(blobStore, set)).blobs;
   }
@@ -135,11 +141,12 @@ async function readManifest(path: string): Promise<ParsedManifest> {
 
 async function readTree(path: string): Promise<TreeSummary> {
   const [parts, pace] = [[] as Buffer[], pacer()];
-  let bytes = 0;
+  let [bytes, hasDirectory] = [0, false];
   for (const entries of checkedTreeBatchesOf(await readFile(path))) {
     parts.push(packBlobs(entries.flatMap(({ content }) => content ?? [])));
     bytes += totalBytes(entries);
+    hasDirectory ||= entries.some(isDirectory);
     await pace();
   }
-  return { blobs: await BlobList.sorted(Buffer.concat(parts)), bytes };
+  return { blobs: await BlobList.sorted(Buffer.concat(parts)), isDirectory: hasDirectory, bytes };
 }

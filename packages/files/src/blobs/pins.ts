@@ -1,4 +1,6 @@
+import { basename, dirname } from 'node:path';
 import type { AttemptKey } from '@intertie/core';
+import type { Blobs } from './blob-list.ts';
 
 /** A request or other operation that ends by storing a record of the files that it used. */
 interface Operation {
@@ -14,6 +16,7 @@ export type PinOwner = AttemptKey | Operation;
 export class Pins {
   readonly #pathsOf = new Map<PinOwner, Set<string>>();
   readonly #ownerCounts = new Map<string, number>();
+  #lists: { owner: PinOwner; dir: string; blobs: Blobs }[] = [];
   #freezes = 0;
 
   get isFrozen(): boolean {
@@ -21,7 +24,8 @@ export class Pins {
   }
 
   has(path: string): boolean {
-    return this.#ownerCounts.has(path);
+    if (this.#ownerCounts.has(path)) return true;
+    return this.#lists.some(({ dir, blobs }) => dir === dirname(path) && blobs.has(basename(path)));
   }
 
   /** Call this before looking for the file. Then either the collector sees the pin, or the caller finds the file gone. */
@@ -30,6 +34,11 @@ export class Pins {
     if (paths.has(path)) return;
     this.#pathsOf.set(owner, paths.add(path));
     this.#ownerCounts.set(path, (this.#ownerCounts.get(path) ?? 0) + 1);
+  }
+
+  /** Pins all of a tree's files in the store at `dir`. One pin for each would take megabytes. */
+  addAll(owner: PinOwner, dir: string, blobs: Blobs): void {
+    this.#lists.push({ owner, dir, blobs });
   }
 
   /** The pins that `work` makes last until it has ended and `dropFinished` is called. */
@@ -50,8 +59,10 @@ export class Pins {
 
   /** Do not call this during a collection, whose snapshot of the store may be older than an owner's record. */
   dropFinished(isLive: (attempt: AttemptKey) => boolean): void {
+    const isKept = (owner: PinOwner): boolean => (typeof owner === 'string' ? isLive(owner) : !owner.isOver);
+    this.#lists = this.#lists.filter(({ owner }) => isKept(owner));
     for (const [owner, paths] of this.#pathsOf) {
-      if (typeof owner === 'string' ? isLive(owner) : !owner.isOver) continue;
+      if (isKept(owner)) continue;
       this.#pathsOf.delete(owner);
       for (const path of paths) {
         const others = (this.#ownerCounts.get(path) ?? 1) - 1;

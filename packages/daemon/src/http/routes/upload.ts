@@ -65,10 +65,11 @@ export function uploadRoutes(routes: Routes, uploads: UserUploads, trees: UserTr
   );
 
   routes.post(
-    '/trees/check',
-    forUsers('Say whether a tree is still here with all its files', api.treeCheckInfo, {
+    '/trees/missing',
+    forUsers('Say what has yet to be uploaded of a tree', z.array(api.blobInfo), {
+      description: 'That is its manifest, or else its files. An empty list means that a job can mount it.',
       body: api.treeInfo,
     }),
-    async ({ body, user }) => ({ isWhole: await trees.isWhole(user, body) }),
+    ({ body, user }) => trees.missing(user, body),
   );
 }
