@@ -2,6 +2,7 @@ import { defaultExclude, defineConfig } from 'vitest/config';
 
 /** These need Slurm, a browser, bwa, mounts or the first release, or wait out many faults. `npm test` leaves them out. */
 const SLOW = [
+  'test/{compiled-programs,tags}.test.ts',
   'packages/execution/src/runtime/mounts/mounts.test.ts',
   'test/{sample-sheets,from-job}.test.ts',
   'packages/execution/src/batch/slurm/{slurm-backend,guest-disk}.test.ts',

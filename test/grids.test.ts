@@ -56,6 +56,17 @@ describe.skipIf(!inject('slurm') || !inject('sandboxed'))('two Slurm clusters an
     await expect.poll(async () => (await net.c.client.job(guest.id)).sites).toEqual({ a: 1 });
   });
 
+  test("a cluster's nodes report their CPU and C library as a pool's workers do", async () => {
+    await net.ended(await net.submit('--sites b', 'true'));
+    const abisOf = async (site) =>
+      (await net.a.client.peers())
+        .find(({ name }) => name === site)
+        .nodeClasses.map(({ cpuLevel, libc }) => ({ cpuLevel, libc }));
+    const [ofWorker] = await abisOf('c');
+    expect(ofWorker.libc).toMatch(/^\w+-\d/);
+    await expect.poll(() => abisOf('b')).toContainEqual(ofWorker);
+  });
+
   test('a guest on Slurm can neither submit a job nor read the spool', async () => {
     const neighbour = await net.submit(
       '--sites b --needs gate',

@@ -1,5 +1,5 @@
 // Site a and site c run this version, and b the first release.
-import { lstatSync, readFileSync, symlinkSync } from 'node:fs';
+import { copyFileSync, lstatSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { intertie, scratch } from './support/command.ts';
@@ -16,7 +16,8 @@ describe.runIf(inject('firstRelease') && inject('sandboxed'))('a federation of b
 
   beforeAll(async () => {
     await buildFirstRelease();
-    await net.up([1, 2, 1], { commands: { b: FIRST_RELEASE } });
+    const edit = (text, name) => `${text}[tags."tool${name === 'b' ? '-1.9' : '/2.1'}"]\n`;
+    await net.up([1, 2, 1], { edit, commands: { b: FIRST_RELEASE } });
   }, BUILD_TIMEOUT_MS);
   afterAll(() => net.down());
 
@@ -25,6 +26,13 @@ describe.runIf(inject('firstRelease') && inject('sandboxed'))('a federation of b
     await net.ok(['run', '--sites', 'b', ...COPY], here);
     expect((await old(['run', '--sites', 'a', ...COPY], there)).code).toBe(0);
     expect([read(here, 'out3'), read(there, 'out3')]).toEqual(['from a b\n', 'from b a\n']);
+  });
+
+  test('versions of tags are found in both directions, and a program goes to a host of no known C library', async () => {
+    const dir = scratch();
+    copyFileSync('/bin/true', join(dir, 'true'));
+    await net.ok(['run', '--sites', 'b', '--needs', 'tool/1.9', '--in', 'true', '--', './true'], dir);
+    expect((await old(['run', '--sites', 'a', '--needs', 'tool', '--', 'true'], dir)).code).toBe(0);
   });
 
   test('the results of both versions agree under --verify, whichever asks', async () => {

@@ -30,6 +30,13 @@ const NEEDS = {
   ],
   imageTools: ['images', imageToolsProblem],
   testSoftware: ['conda environments, Apptainer and Debian images', testSoftwareProblem],
+  compiler: [
+    'compiled programs',
+    () =>
+      process.arch === 'x64' && spawnSync('gcc', ['--version']).status === 0
+        ? undefined
+        : 'gcc for x86-64 is not installed (apt install gcc)',
+  ],
   tcsh: [
     'tcsh scripts',
     () => (existsSync('/bin/tcsh') ? undefined : 'tcsh is not installed (apt install tcsh)'),

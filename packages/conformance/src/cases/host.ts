@@ -129,4 +129,18 @@ export const HOST: Requirement[] = [
 
   unobservable('HOST-13', 'store guests, results and marks before it speaks of them', 'it takes a crash'),
   unobservable('HOST-14', 'not pass a guest on to another site', 'it takes a third party'),
+
+  tested('HOST-15', 'decline a task that needs a level which it does not advertise', async (peer) => {
+    const { origin, transcript } = peer;
+    const nodes = transcript.ofKind('advert').at(-1)?.profile.nodeClasses ?? [];
+    assume(
+      nodes.some(({ cpuLevel, libc }) => cpuLevel ?? libc),
+      'it advertises no level and no C library',
+    );
+    const needs = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [], cpuLevel: 'x86-64-v99' };
+    const guest = origin.draft('true', { work: { needs }, task: { committed: false } });
+    expectKind(await given(origin.offer(guest)), 'declined', 'an offer that needs a made-up level');
+  }),
+
+  unobservable('HOST-16', 'keep a tag from the members that may not use it', 'it takes a third party'),
 ];

@@ -99,3 +99,13 @@ test('the configured level holds for nodes that have run nothing, and bounds the
     { cpuLevel: 'x86-64-v2', libc: undefined },
   ]);
 });
+
+test("an illegal instruction on an old node keeps that job's tasks off it, and no other job's", async () => {
+  const slurm = await cluster();
+  await slurm.excluded('first', 1);
+  slurm.record('first', { ...STARTED, node: 'bad\n', abi: V2, exit: '132 10.1\n', over: '' });
+  await slurm.list('first', 'FAILED', { node: 'bad' });
+  await expect.poll(() => slurm.outcomeOf('first')).toMatchObject({ exitCode: 132, nodeInDoubt: true });
+  expect(await slurm.excluded('second', 2)).toBe('bad');
+  expect(await slurm.excluded('other', 1, { owner: 'bob' })).toBeUndefined();
+});
