@@ -46,7 +46,7 @@ function holdBuilds() {
 async function killOnChangeOf(dir, site) {
   mkdirSync(dir, { recursive: true });
   await new Promise((resolve) => {
-    const watcher = watch(dir, () => readdirSync(dir).length > 0 && resolve());
+    const watcher = watch(dir, resolve);
     onTestFinished(() => watcher.close());
   });
   await site.stop('SIGKILL');
@@ -62,7 +62,7 @@ describe.runIf(inject('sandboxed'))('trees', () => {
     const letBuildsEnd = holdBuilds();
     await net.up([1, 2]);
     const { dir, script, expected } = reference(FILES);
-    const store = `cache-${(await net.b.client.peers())[0].id}`;
+    const store = `cache-${(await net.b.client.peers())[0].peerId}`;
     const watched = phase === 'crosses' ? store : 'trees/unfinished';
     const killed = killOnChangeOf(join(net.b.dir, 'files', watched), net[name]);
     const id = await net.submit(`--sites b --array 1-3 --carry ${dir}`, script);
@@ -79,7 +79,7 @@ describe.runIf(inject('sandboxed'))('trees', () => {
   test('a tree that a running task mounts stays whole through a restart', async () => {
     await net.up([1, 1]);
     const { dir, script, expected } = reference(3);
-    const store = `cache-${(await net.b.client.peers())[0].id}`;
+    const store = `cache-${(await net.b.client.peers())[0].peerId}`;
     const id = await net.submit(`--sites b --needs gate --carry ${dir}`, `${net.gate('go')}; ${script}`);
     await net.running(id, 1);
     await net.b.stop('SIGKILL');
@@ -103,7 +103,7 @@ describe.runIf(inject('sandboxed'))('trees', () => {
         const words = ['run', '--dir', site.dir, '--sites', 'a', '--carry', dir, '--', 'sh', '-c', script];
         expect(await intertie(words, { cwd: scratch() })).toMatchObject({ code: 0, stdout: expected });
       }
-      expect(treesAt({ dir: workerDir }, `cache-${(await net.b.client.peers())[0].id}`)).toHaveLength(2);
+      expect(treesAt({ dir: workerDir }, `cache-${(await net.b.client.peers())[0].peerId}`)).toHaveLength(2);
     } finally {
       worker.child.kill();
       await worker.done;
