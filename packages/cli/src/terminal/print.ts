@@ -32,10 +32,10 @@ export function writeRaw(stream: NodeJS.WriteStream, data: Uint8Array): Promise<
   return new Promise((resolve) => stream.write(data, (error) => error || resolve()));
 }
 
-/** A table whose headings are the keys of its rows. A column that is undefined in the first row is left out. */
+/** A table whose headings are the keys of its rows. A column that is undefined in every row is left out. */
 export function recordTable(rows: Record<string, Cell | undefined>[]): string[] {
-  const header = Object.entries(rows[0] ?? {}).flatMap(([heading, cell]) =>
-    cell === undefined ? [] : heading,
+  const header = Object.keys(rows[0] ?? {}).filter((heading) =>
+    rows.some((row) => row[heading] !== undefined),
   );
   const cells = rows.map((row) => header.map((heading) => row[heading] ?? null));
   return rows.length > 0 ? table(header, cells) : [];

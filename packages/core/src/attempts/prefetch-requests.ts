@@ -45,6 +45,12 @@ export function includesSet({ record }: OpenJob, { manifest }: FileSet): boolean
   return sharedSetsOf(record.work).some((set) => set.manifest.hash === manifest.hash);
 }
 
+/** Whether a transfer for `sender` is chiefly one that `job` needs too, since both have the sender's largest set. */
+export function servesJob(sender: OpenJob, job: OpenJob): boolean {
+  const largest = maxBy(sharedSetsOf(sender.record.work), ({ bytes }) => bytes);
+  return largest !== undefined && includesSet(job, largest);
+}
+
 /**
  * The origin's side of prefetching: our requests that hosts check or fetch a job's shared sets before any task is
  * offered. No task waits on a request, so nothing is stored, and a request ends with its link.
@@ -86,15 +92,12 @@ export class PrefetchRequests {
     return true;
   }
 
-  /** Lets the job keep another's request open, if they have one owner and the job needs the request's largest set. */
+  /** Lets the job keep open a request that was made for another job of the same user. */
   join(kind: PrefetchKind, job: OpenJob, site: SiteId): boolean {
-    const shared = this.at(site).find((open) => {
-      const { work } = open.job.record;
-      const largest = maxBy(sharedSetsOf(work), ({ bytes }) => bytes);
-      return (
-        open.kind === kind && work.owner === job.record.work.owner && largest && includesSet(job, largest)
-      );
-    });
+    const { owner } = job.record.work;
+    const shared = this.at(site).find(
+      (open) => open.kind === kind && open.job.record.work.owner === owner && servesJob(open.job, job),
+    );
     shared?.wantedBy.add(job);
     return shared !== undefined;
   }

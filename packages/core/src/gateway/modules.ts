@@ -148,7 +148,7 @@ export abstract class Modules {
 
     // What is learned from outcomes, and which sites suit a job.
     const predictor = new strategies.Predictor(settings.self, context, stored);
-    const delays = new PeerDelays(tables.delay);
+    const delays = new PeerDelays(tables.delay, context);
     const reputation = new strategies.Reputation(context, stored);
     const failures = new FailureModel(context, stored);
     failures.declare(settings.self, site.failureRates);

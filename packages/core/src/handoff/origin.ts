@@ -61,7 +61,7 @@ export class Origin {
       ? Infinity
       : nowMs + timing.startWithinMs + LATE.stagings * stagingMs + LATE.slackMs;
     if (timing.startWithinMs === 0 && !isLarge) entry.sentAtMs = nowMs;
-    if (isLarge && this.transfers.shared(job, host).state !== 'ready') {
+    if (this.transfers.shared(job, host).state !== 'ready') {
       this.attempts.at(host).sendingInputs.add(entry);
       this.peers.caches.noteSending(host, job.record.work);
     }

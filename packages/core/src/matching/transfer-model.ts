@@ -1,7 +1,6 @@
 import type { FileSet, SiteId } from '@intertie/protocol';
-import { sumBy } from 'es-toolkit';
 import type { AttemptTable } from '../attempts/attempt-table.ts';
-import { includesSet, type PrefetchRequests } from '../attempts/prefetch-requests.ts';
+import { includesSet, type PrefetchRequests, servesJob } from '../attempts/prefetch-requests.ts';
 import type { Context } from '../context/context.ts';
 import type { TransferForecast } from '../jobs/decision.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
@@ -46,25 +45,30 @@ export class TransferModel {
   /** With `assumeEvicted`, every set that the site has not confirmed lately counts as missing. */
   shared(job: OpenJob, site: SiteId, assumeEvicted = false): SharedTransfer {
     if (job.inputBytes === 0) return NO_TRANSFER;
-    const { nowMs } = this.context;
-    const sets = namedSetsOf(job.record.work).map((shared) => {
+    const senders = this.#sendersFor(job, site);
+    const total = { bytes: 0, totalBytes: 0, ms: 0 };
+    let [doubtfulMs, underWayMs] = [0, 0];
+    for (const shared of namedSetsOf(job.record.work)) {
       const { set } = shared;
       const isConfirmed = this.peers.caches.isConfirmed(site, set);
       const bytes = assumeEvicted && !isConfirmed ? set.bytes : this.#missingBytes(job, site, shared);
       const ms = this.#transferMs(site, set, bytes);
-      const sinceMs = bytes > 0 ? this.#sendingSinceMs(site, set) : undefined;
-      const leftMs = sinceMs === undefined ? ms : expectedEndMs(sinceMs, ms, undefined, nowMs) - nowMs;
-      const isInDoubt = !isConfirmed && (bytes < set.bytes || this.#mayHoldPart(job, site, set));
-      const doubtfulMs = isInDoubt ? this.#transferMs(site, set, set.bytes) : 0;
-      return { bytes, totalBytes: set.bytes, ms, leftMs, doubtfulMs, isUnderWay: sinceMs !== undefined };
-    });
-    const total = (field: Exclude<keyof (typeof sets)[number], 'isUnderWay'>): number =>
-      sumBy(sets, (each) => each[field]);
+      total.bytes += bytes;
+      total.totalBytes += set.bytes;
+      total.ms += ms;
+      if (senders.some((sender) => includesSet(sender.job, set))) underWayMs += ms;
+      if (!isConfirmed && (bytes < set.bytes || this.#mayHoldPart(job, site, set)))
+        doubtfulMs += this.#transferMs(site, set, set.bytes);
+    }
 
-    let state: SharedState = total('ms') < LONG_TRANSFER_MS ? 'ready' : 'missing';
-    if (sets.some(({ isUnderWay }) => isUnderWay)) state = 'under-way';
-    else if (total('doubtfulMs') >= LONG_TRANSFER_MS && this.mayCheck(job, site)) state = 'unchecked';
-    return { state, bytes: total('bytes'), totalBytes: total('totalBytes'), ms: total('leftMs') };
+    if (underWayMs >= LONG_TRANSFER_MS) {
+      const { nowMs } = this.context;
+      const sinceMs = Math.min(...senders.map((sender) => sender.sinceMs));
+      const leftMs = expectedEndMs(sinceMs, underWayMs, undefined, nowMs) - nowMs;
+      return { ...total, state: 'under-way', ms: total.ms - underWayMs + leftMs };
+    }
+    if (doubtfulMs >= LONG_TRANSFER_MS && this.mayCheck(job, site)) return { ...total, state: 'unchecked' };
+    return { ...total, state: isLong(total) ? 'missing' : 'ready' };
   }
 
   /** Adds the inputs of one task. Undefined if the task needs no files at all. */
@@ -108,11 +112,13 @@ export class TransferModel {
     return this.delays.transferMs(site, missingBytes, files);
   }
 
-  #sendingSinceMs(site: SiteId, set: FileSet): number | undefined {
-    for (const { kind, job, sinceMs } of this.prefetches.at(site))
-      if (kind === 'download' && includesSet(job, set)) return sinceMs;
-    for (const { job, attempt } of this.attempts.peek(site).sendingInputs)
-      if (includesSet(job, set)) return this.context.monotonicOf(attempt.decision.at);
-    return undefined;
+  /** The long transfers to the site that serve this job, whether they were asked for ahead or go with a task. */
+  #sendersFor(job: OpenJob, site: SiteId): { job: OpenJob; sinceMs: number }[] {
+    const downloads = this.prefetches.at(site).filter(({ kind }) => kind === 'download');
+    const withTasks = [...this.attempts.peek(site).sendingInputs].map((entry) => ({
+      job: entry.job,
+      sinceMs: this.context.monotonicOf(entry.attempt.decision.at),
+    }));
+    return [...downloads, ...withTasks].filter((sender) => servesJob(sender.job, job));
   }
 }

@@ -173,6 +173,14 @@ describe('a long transfer', () => {
     ).not.toContain('a>b prefetch nothing');
   });
 
+  test('does not hold up a job that shares only a smaller set with it', () => {
+    const world = worldOf({ a: {}, b: { cpus: 2 } });
+    const inputs = setOf('2', 200 * MiB);
+    const large = world.a.submit(using(setOf('1', 50 * GiB), { sites: ['b'], work: { inputs } }));
+    run(world, { sites: ['b'], work: { inputs } });
+    expect(world.a.gateway.jobQueries.isOpen(large)).toBe(true);
+  });
+
   test("lets the host read the job's sets only while it lasts", () => {
     const world = worldOf({ a: {}, b: {}, c: {} });
     let id = null;

@@ -51,12 +51,15 @@ export function describeRuledOut(
   return ruledOut.map((each) => ({
     site: names.nameOf(each.site),
     obstacle: each.obstacle,
-    reason: each.transfer ? `${words(each)} (${transferWords(each.transfer)})` : words(each),
+    reason: each.transfer
+      ? `${words(each)} (${transferWords(each.transfer, each.obstacle === 'awaits-inputs')})`
+      : words(each),
     transfer: each.transfer,
   }));
 }
 
-function transferWords({ bytes, totalBytes, ms }: TransferInfo): string {
+function transferWords({ bytes, totalBytes, ms }: TransferInfo, hasBegun: boolean): string {
+  if (hasBegun) return `${formatSize(bytes)}, with about ${formatDuration(ms)} to go`;
   if (bytes === 0) return `it has all ${formatSize(totalBytes)} of the data`;
   const ofAll = bytes < totalBytes ? ` of ${formatSize(totalBytes)}` : '';
   return `${formatSize(bytes)}${ofAll} to send, in ${formatDuration(ms)}`;

@@ -61,7 +61,9 @@ function predicateOf(reason: WaitReason, isPlural: boolean, job: StoredJob, name
     case 'queued':
       return `${is} queued at ${names.nameOf(reason.site)}, ${SHORTAGE_WORDS[reason.shortage]}`;
     case 'no-room':
-      return `${waits} for a free slot`;
+      return reason.ruledOut.some(({ obstacle }) => obstacle === 'awaits-inputs')
+        ? `${waits} for the job's files to reach a site`
+        : `${waits} for a free slot`;
     case 'no-site':
       return `${waits}, because no site can take ${isPlural ? 'them' : 'it'} just now`;
   }
