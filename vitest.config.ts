@@ -8,6 +8,7 @@ const SLOW = [
   'packages/execution/src/batch/slurm/{slurm-backend,guest-disk}.test.ts',
   'test/{grids,sbatch-against-slurm,dashboard,dashboard-*}.test.ts',
   'test/carry.test.ts',
+  'test/transfers.test.ts',
   'test/{guest-limits,firewall,task-directory,upgrade,mixed-versions}.test.ts',
   'test/{chaos,testnet,crash,trees,rollback,pool,reputation,conformance,broken-gateways}.test.ts',
   'test/environments.test.ts',
