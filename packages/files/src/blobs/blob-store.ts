@@ -12,7 +12,7 @@ import type { AdmitCopies } from '../space/spool-space.ts';
 import { SizeCounter } from './size-counter.ts';
 
 /** Looking for a file is synchronous, so `missing` yields to the event loop after this many checks. */
-const CHECKS_PER_TURN = 256;
+export const CHECKS_PER_TURN = 256;
 
 /** The bytes do not match their hash, or a manifest does not match what was declared for it. */
 export class CorruptError extends Error {

@@ -1,10 +1,11 @@
+import { setImmediate } from 'node:timers/promises';
 import { errorCode, SMALL_FILE_BYTES } from '@intertie/common';
 import type { AttemptKey, SetRef, Transfer } from '@intertie/core';
 import { type Blob, MalformedError } from '@intertie/protocol';
 import { partition } from 'es-toolkit';
 import pRetry from 'p-retry';
 import type { Logger } from 'pino';
-import { type BlobStore, CorruptError } from '../blobs/blob-store.ts';
+import { type BlobStore, CHECKS_PER_TURN, CorruptError } from '../blobs/blob-store.ts';
 import type { BlobStores } from '../blobs/blob-stores.ts';
 import type { ManifestCache } from '../blobs/manifests.ts';
 import type { InputCache } from '../cache/input-cache.ts';
@@ -113,7 +114,7 @@ export class Fetcher {
     if (transfer.checkOnly) {
       await download(fileRefs.sets.map((set) => set.manifest));
       const missing: number[] = [];
-      for (const set of fileRefs.sets) missing.push(await this.#missingBytes(blobStore, set));
+      for (const set of fileRefs.sets) missing.push(await this.#missingBytes(blobStore, set, signal));
       return missing;
     }
     const [trees, sets] = partition(fileRefs.sets, ({ isTree = false }) => isTree);
@@ -130,12 +131,16 @@ export class Fetcher {
   }
 
   /** Only the origin's own blob store is looked at, so the answer says nothing of any other supplier's files. */
-  async #missingBytes(blobStore: BlobStore, set: SetRef): Promise<number> {
+  async #missingBytes(blobStore: BlobStore, set: SetRef, signal: AbortSignal): Promise<number> {
     const trees = this.cache?.trees;
     if (set.isTree && trees?.use(trees.nameOf(blobStore, set))) return 0;
     let bytes = 0;
-    for (const blob of await blobStore.missing([...(await this.manifests.blobsOf(blobStore, set)).values()]))
+    let checked = 0;
+    for (const blob of (await this.manifests.blobsOf(blobStore, set)).values()) {
+      if (++checked % CHECKS_PER_TURN === 0) await setImmediate(undefined, { signal });
+      if (await blobStore.has(blob)) continue;
       bytes += blob.bytes - (blob.bytes > SMALL_FILE_BYTES ? await blobStore.partialBytes(blob) : 0);
+    }
     return bytes;
   }
 }
