@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { REQUIREMENTS } from '../packages/conformance/src/index.ts';
 import { intertie, scratch } from './support/command.ts';
 import { Federation } from './support/federation.ts';
@@ -15,7 +15,11 @@ const findings = (stdout) => JSON.parse(stdout).map(({ id, verdict, detail }) =>
 test('our gateway passes every requirement that has a case, and is left as it was', async () => {
   const cwd = scratch();
   const text = await net.ok(['conformance', '--junit', 'results.xml'], cwd);
-  const withCase = REQUIREMENTS.filter(({ kind }) => kind !== 'unchecked').map(({ id }) => id);
+  // A site with no sandbox does not advertise `mounts`.
+  const canRun = (id) => inject('sandboxed') || !/^MOUNT-[1-4]$/.test(id);
+  const withCase = REQUIREMENTS.filter(({ id, kind }) => kind !== 'unchecked' && canRun(id)).map(
+    ({ id }) => id,
+  );
   expect(
     [...text.matchAll(/^passed +(\S+)/gm)].map(([, id]) => id),
     text,

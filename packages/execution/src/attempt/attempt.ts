@@ -1,15 +1,16 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { quoted, removeTree } from '@intertie/common';
-import { type AttemptKey, bareOutcome, isFromPartner, type Launch, SHORTAGES, treesOf } from '@intertie/core';
+import { type AttemptKey, bareOutcome, isFromPartner, type Launch, SHORTAGES } from '@intertie/core';
 import { type FileOwner, NoRoomError } from '@intertie/files';
 import type { Cause, FileSet, Outcome } from '@intertie/protocol';
 import type { InputPlacer } from '../inputs/input-placer.ts';
 import { Inputs } from '../inputs/inputs.ts';
-import type { Gpus, MountedTree, Runtime, Supervisor } from '../runtime/runtime.ts';
+import type { Gpus, Runtime, Supervisor } from '../runtime/runtime.ts';
 import { commandScript } from '../scripts/command.ts';
 import type { AttemptDir, AttemptFile } from '../spool/attempt-dir.ts';
 import { isAttemptName } from '../spool/spool-owner.ts';
+import { prepareTrees, unbuiltTreesOf } from './mounted-trees.ts';
 import { collectResults } from './results.ts';
 import { pumpStdin } from './stdin-pump.ts';
 import type { TaskIo } from './task-io.ts';
@@ -71,9 +72,7 @@ export class Attempt {
   }
 
   unbuiltTrees(): FileSet[] {
-    const { blobStores, trees } = this.io;
-    const blobStore = blobStores.inputs(this.launch.supplier);
-    return treesOf(this.launch).filter((tree) => !trees.use(trees.nameOf(blobStore, tree)));
+    return unbuiltTreesOf(this.launch, this.io);
   }
 
   /** Call once the wrapper runs. From then on an interactive task is fed its stdin. */
@@ -136,7 +135,7 @@ export class Attempt {
       runsElsewhere: isBatchJob,
     });
     const readOnlyPaths = tags.flatMap(({ paths }) => paths);
-    const mounts = await this.#mountedTrees();
+    const mounts = await prepareTrees(launch, dir, this.io, this.#fileOwner);
     const view = runtime.viewOf({ launch, dir, gpus, readOnlyPaths, mounts, spansNodes, mayOverlay });
     const command = commandScript({
       ...view,
@@ -154,22 +153,6 @@ export class Attempt {
     for (const [name, text] of Object.entries(files(`${view.launcher} 3>>${quoted(dir.path('ready'))}`)))
       if (isBatchJob) await writeFile(dir.path(name as AttemptFile), text);
       else writeFileSync(dir.path(name as AttemptFile), text);
-  }
-
-  /** Builds the trees that are not in the cache. They stay there until the attempt's directory is removed. */
-  async #mountedTrees(): Promise<MountedTree[]> {
-    const { launch, dir } = this;
-    const { blobStores, trees } = this.io;
-    if (!launch.mounts) return [];
-    const blobStore = blobStores.inputs(launch.supplier);
-    const names = launch.mounts.map(({ tree }) => trees.nameOf(blobStore, tree));
-    trees.hold(launch.key, names);
-    // The next daemon reads this, since the task may outlive this one.
-    writeFileSync(dir.path('trees'), names.join('\n'));
-    const mounted: MountedTree[] = [];
-    for (const { path, tree } of launch.mounts)
-      mounted.push({ path, source: await trees.ensure(blobStore, tree, this.#fileOwner) });
-    return mounted;
   }
 
   get #fileOwner(): FileOwner {

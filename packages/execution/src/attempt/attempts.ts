@@ -4,6 +4,7 @@ import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { AttemptKey, Launch } from '@intertie/core';
 import { DeletionQueue, readChunkAt } from '@intertie/files';
+import { attempt as tryCatch } from 'es-toolkit';
 import { InputPlacer } from '../inputs/input-placer.ts';
 import type { Runtime, RuntimeOptions } from '../runtime/runtime.ts';
 import { RUNTIMES } from '../runtime/runtimes.ts';
@@ -11,6 +12,7 @@ import { AttemptDir, TASKS_DIR } from '../spool/attempt-dir.ts';
 import { discardIfRebooted } from '../spool/reboot.ts';
 import { isAttemptName } from '../spool/spool-owner.ts';
 import { Attempt } from './attempt.ts';
+import { treeNamesOf } from './mounted-trees.ts';
 import type { LogStream, TaskIo } from './task-io.ts';
 import type { TaskRules } from './task-rules.ts';
 
@@ -36,8 +38,9 @@ export class Attempts {
     readonly runtime: Runtime,
   ) {
     this.#inputs = new InputPlacer(root, io.blobStores.space, this.#deletions);
+    // A task may still run that the core has forgotten, or has yet to name. One that cannot be read is held by `add`.
     for (const key of readdirSync(root).filter(isAttemptName) as AttemptKey[])
-      io.trees.hold(key, this.dirOf(key).read('trees').split('\n').filter(Boolean));
+      tryCatch(() => io.trees.hold(key, this.dirOf(key).read('trees').split('\n').filter(Boolean)));
   }
 
   static async open(io: TaskIo, options: AttemptsOptions): Promise<Attempts> {
@@ -53,6 +56,7 @@ export class Attempts {
   add(launch: Launch): Attempt {
     const { key } = launch;
     this.#live.add(key);
+    this.io.trees.hold(key, treeNamesOf(launch, this.io));
     return new Attempt(launch, this.dirOf(key), this.runtime, this.options, this.io, {
       inputs: this.#inputs,
       closed: this.closed,

@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { flush, flushFileSystem, ifMissing, removeTrees } from '@intertie/common';
 import { type AttemptKey, chooseEvictions, type SetRef } from '@intertie/core';
 import { entryBatchesOf, type FileSet, TREE_ROOT } from '@intertie/protocol';
-import { attempt, sumBy } from 'es-toolkit';
+import { attempt, noop, sumBy } from 'es-toolkit';
 import { BlobList } from '../blobs/blob-list.ts';
 import type { BlobStore } from '../blobs/blob-store.ts';
 import type { BlobStores } from '../blobs/blob-stores.ts';
@@ -138,9 +138,10 @@ export class TreeCache {
 
   async #load(name: string): Promise<void> {
     const path = join(this.dir, name);
-    const record = await readFile(join(path, RECORD), 'utf8').catch(ifMissing);
+    // A damaged tree can be built again, and must not keep the daemon from starting.
+    const record = await readFile(join(path, RECORD), 'utf8').then(JSON.parse).catch(noop);
     if (record === undefined) await this.#discard(name);
-    else this.#trees.set(name, { ...JSON.parse(record), name, usedAtMs: (await stat(path)).mtimeMs });
+    else this.#trees.set(name, { ...record, name, usedAtMs: (await stat(path)).mtimeMs });
   }
 
   async #build(name: string, blobStore: BlobStore, set: FileSet, owner: FileOwner): Promise<void> {
