@@ -2,6 +2,8 @@ import { defaultExclude, defineConfig } from 'vitest/config';
 
 /** These need Slurm, a browser, bwa, mounts or the first release, or wait out many faults. `npm test` leaves them out. */
 const SLOW = [
+  'packages/cli/src/images/*/{flatten,archive,pull,sif}.test.ts',
+  'test/images.test.ts',
   'test/{compiled-programs,tags}.test.ts',
   'packages/execution/src/runtime/mounts/mounts.test.ts',
   'test/{sample-sheets,from-job}.test.ts',

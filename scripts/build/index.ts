@@ -21,8 +21,10 @@ const REQUIRE =
 const loadedOnDemand: Plugin = {
   name: 'loaded-on-demand',
   setup: ({ onResolve }) =>
-    onResolve({ filter: /^@intertie\/|^\.\/program\.ts$|\/fault-injection\.ts$/ }, ({ kind, path }) =>
-      kind === 'dynamic-import' ? { path: `./${parse(path).name}.js`, external: true } : undefined,
+    onResolve(
+      { filter: /^@intertie\/|^\.\/program\.ts$|\/(fault-injection|undici)\.ts$/ },
+      ({ kind, path }) =>
+        kind === 'dynamic-import' ? { path: `./${parse(path).name}.js`, external: true } : undefined,
     ),
 };
 
@@ -52,6 +54,7 @@ const [, ...bundles] = await Promise.all([
   bundle('daemon', 'packages/daemon/src/index.ts'),
   bundle('sim-harness', 'packages/sim-harness/src/index.ts'),
   bundle('fault-injection', 'packages/cli/src/testnet/fault-injection.ts'),
+  bundle('undici', 'packages/cli/src/images/registry/undici.ts'),
   bundle('conformance', 'packages/conformance/src/index.ts'),
   bundle('sim-worker', 'packages/cli/src/sim/worker.ts'),
   bundle('runner', 'packages/execution/src/local/runner/main.ts'),

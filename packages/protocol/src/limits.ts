@@ -35,6 +35,10 @@ export const LIMITS = {
   filesPerSet: 200_000,
   mounts: 256,
   filesPerTree: 400_000,
+  imageLayers: 1_000,
+  imageBytes: 2 ** 38,
+  /** A layer may unpack to `baseBytes`, plus `ratio` times its stored size. */
+  layerGrowth: { baseBytes: 2 ** 31, ratio: 100 },
   manifestBytes: 64 * MiB,
   fileSetBytes: 2 ** 44,
   chunkBytes: 256 * KiB,
