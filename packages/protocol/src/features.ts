@@ -18,10 +18,15 @@ export type Feature = (typeof WORK_FEATURES)[number] | OptionFeature;
 type OptionFeature = NonNullable<(typeof FEATURE_OF_OPTION)[keyof TaskOptions]>;
 
 /** The features that this version has and the first release lacks. */
-export const FEATURES: readonly Feature[] = [
+const FEATURES: readonly Feature[] = [
   ...WORK_FEATURES,
   ...Object.values(FEATURE_OF_OPTION).filter((feature) => feature !== null),
 ];
+
+/** What a site or a worker advertises. Nothing can be mounted without a sandbox. */
+export function advertisedFeatures({ isSandboxed }: { isSandboxed: boolean }): Feature[] {
+  return FEATURES.filter((feature) => isSandboxed || feature !== 'mounts');
+}
 
 /** The features that a host needs in order to obey these options. */
 export function featuresOfOptions(options: TaskOptions): Feature[] {
@@ -42,7 +47,8 @@ export function featureOfTag(tag: string): string | undefined {
   return tag.startsWith(TAG_PREFIX) ? tag.slice(TAG_PREFIX.length) : undefined;
 }
 
-/** The features of this version that a site or a worker does not advertise. */
+/** The features that a site lacks for being older. One that lacks only `mounts` has no sandbox instead. */
 export function lackedFeatures(advertised: readonly string[] = []): Feature[] {
-  return FEATURES.filter((feature) => !advertised.includes(feature));
+  const lacked = FEATURES.filter((feature) => !advertised.includes(feature));
+  return lacked.every((feature) => feature === 'mounts') ? [] : lacked;
 }

@@ -9,7 +9,9 @@ export interface Settings {
   readonly tags: readonly string[];
   /** False where guests cannot be run at all, whatever the rules say. */
   readonly takesGuests: boolean;
-  /** Set if tasks have no sandbox. Only this user's jobs then run here, and all others only at partners. */
+  /** True if tasks have no sandbox, by choice or because none works here. */
+  readonly isUnconfined?: boolean;
+  /** Set if no sandbox works here. Only this user's jobs then run here, and all others only at partners. */
   readonly soleUser?: string;
   /** The rules at the start, which a reload replaces. The default is `OPEN_RULES`. */
   readonly rules?: Rules;

@@ -117,6 +117,7 @@ export const OBSTACLE_WORDS = {
   'no-consent': 'is another site, and jobs leave this one only with --forward',
   'no-guests': 'takes no guests',
   'no-sandbox': "has no sandbox, so it runs only its administrator's tasks",
+  'no-mounts': 'has no sandbox, which an image, an environment or a carried path needs',
   'not-welcome': 'takes no guests from this site',
   'cpu-cap': 'lends this site fewer CPUs than one task needs',
   'time-cap': 'lets no guest run that long',

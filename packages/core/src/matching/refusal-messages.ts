@@ -29,6 +29,7 @@ const REMEDIES: Partial<Record<Obstacle, string>> = {
   'not-permitted': 'allow more sites',
   'not-shared': "ask this site's administrator",
   'no-sandbox': "ask this site's administrator to install bubblewrap and restart the daemon",
+  'no-mounts': `ask that site's administrator to install bubblewrap and set backend.isolation = "bubblewrap"`,
   'no-consent': 'add --forward',
   'not-welcome': "ask that site's administrator",
   'cpu-cap': 'lower --cpus',

@@ -107,6 +107,15 @@ describe('matchmaking', () => {
     expect(whereItRuns(world.a, { work: { owner: 'root' }, sites: ['a'] })).toBe('a');
   });
 
+  test('a job with mounts avoids a site with no sandbox, which is not called out of date', () => {
+    const world = new World({ a: { isUnconfined: true }, b: { isUnconfined: true }, c: {} });
+    const needs = { tags: ['intertie-feature.mounts'] };
+    expect(() => world.a.submit({ needs, sites: ['a', 'b'] })).toThrow(
+      /a has no sandbox, which an image.*; b has no sandbox.*install bubblewrap/,
+    );
+    expect(whereItRuns(world.a, { needs })).toBe('c');
+  });
+
   test('the decision keeps why each other site was ruled out', () => {
     const { ruledOut } = decisionOf(new World({ ...sites, d: { takesGuests: false } }).a, {
       needs: { cpus: 2 },

@@ -5,7 +5,16 @@ import { fits, perRank, timesFitting } from './resources.ts';
 import { tagMeeting } from './tags.ts';
 
 export type Mismatch =
-  'cpus' | 'memory' | 'gpus' | 'platform' | 'cpu-level' | 'programs' | 'tags' | 'out-of-date' | 'no-nodes';
+  | 'cpus'
+  | 'memory'
+  | 'gpus'
+  | 'platform'
+  | 'cpu-level'
+  | 'programs'
+  | 'tags'
+  | 'out-of-date'
+  | 'no-mounts'
+  | 'no-nodes';
 
 const CHECKS: [Mismatch, (node: NodeClass, needs: Needs) => boolean][] = [
   ['platform', (node, { platform }) => canExecute(node, { platform })],
@@ -47,7 +56,8 @@ export function mismatch(profile: Profile, needs: Needs): Mismatch | undefined {
   for (const tag of needs.tags) {
     const feature = featureOfTag(tag);
     if (feature === undefined && !tagMeeting(tag, tags)) return 'tags';
-    if (feature !== undefined && !features?.includes(feature)) return 'out-of-date';
+    if (feature !== undefined && !features?.includes(feature))
+      return feature === 'mounts' && !isOutOfDate(profile) ? 'no-mounts' : 'out-of-date';
   }
   if (nodeClasses.some((node) => suits(node, needs))) return undefined;
   if (nodeClasses.length === 0) return 'no-nodes';

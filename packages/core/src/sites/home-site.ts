@@ -1,4 +1,4 @@
-import { type FailureRates, FEATURES, LIMITS, type Load, type Profile } from '@intertie/protocol';
+import { advertisedFeatures, type FailureRates, LIMITS, type Load, type Profile } from '@intertie/protocol';
 import type { Capacity, Machines } from '../backend/backend.ts';
 import type { Context } from '../context/context.ts';
 import { AMPLE_DISK, type DiskStatus } from '../local-scheduling/disk-space.ts';
@@ -131,6 +131,7 @@ export class HomeSite {
       known.takesGuests === takesGuests &&
       known.maxInputBytes === maxInputBytes;
     if (isSame) return known;
-    return { nodeClasses, tags: [...tags], takesGuests, maxInputBytes, spansNodes, features: [...FEATURES] };
+    const features = advertisedFeatures({ isSandboxed: !this.context.settings.isUnconfined });
+    return { nodeClasses, tags: [...tags], takesGuests, maxInputBytes, spansNodes, features };
   }
 }

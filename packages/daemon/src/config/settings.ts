@@ -11,6 +11,7 @@ export function settingsOf(config: Config, self: SiteId, soleUser: string | unde
     tags: Object.keys(tags),
     takesGuests: soleUser === undefined,
     soleUser,
+    isUnconfined: soleUser !== undefined || config.backend.isolation === 'none',
     rules: rulesOf(config),
     leaseMs: network.lease,
     advertIntervalMs: network.advert_interval,

@@ -17,8 +17,8 @@ import { TrafficCounters } from '../network/traffic.ts';
 import { startWorker } from './run.ts';
 
 /** A gateway's back end and one worker, on real sockets. */
-async function poolSite(toml = '', workerOptions = {}) {
-  const options = await backendOptions(toml);
+async function poolSite(toml = '', workerOptions = {}, isolation = undefined) {
+  const options = await backendOptions(toml, isolation);
   const node = await createNode(await createKey(options.siteDir), {
     listen: ['/ip4/127.0.0.1/tcp/0'],
     announce: [],
@@ -97,6 +97,16 @@ async function poolSite(toml = '', workerOptions = {}) {
 
 backendContract('pool', () => poolSite());
 mountsContract('pool', () => poolSite());
+
+test('a worker with no sandbox gets no task that has mounts', async () => {
+  const site = await poolSite('', { sandboxed: false }, 'none');
+  const { backend, eventsOf, expectEvents } = await startBackend(site);
+  const needs = { cpus: 2, memoryBytes: 0, gpus: 0, tags: ['intertie-feature.mounts'] };
+  backend.submit(launch('mounted', 'true', { needs }));
+  backend.submit(launch('plain', 'true'));
+  await expectEvents('plain', 'placed', 'started', 'completed');
+  expect(eventsOf('mounted')).not.toContain('started');
+});
 
 test('a task that ends while its worker is cut off runs once, and counts', async () => {
   const site = await poolSite();

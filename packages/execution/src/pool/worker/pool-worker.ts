@@ -5,8 +5,8 @@ import { UserError } from '@intertie/common';
 import { type AttemptKey, DesktopPolicy, type DesktopRules } from '@intertie/core';
 import type { FileServer } from '@intertie/files';
 import {
+  advertisedFeatures,
   codecs,
-  FEATURES,
   type FromWorker,
   ifUnknownKind,
   type PoolRules,
@@ -120,7 +120,8 @@ export class PoolWorker {
     // A full disk keeps new tasks away, but is no reason to evict those that run.
     const paused = reasonToEvict ?? (storage.isFull ? 'its disk is full' : undefined);
     const tags = rules.tags.filter(({ paths }) => paths.every(existsSync)).map(({ name }) => name);
-    const availability = { kind: 'availability' as const, paused, tags, features: [...FEATURES] };
+    const features = advertisedFeatures({ isSandboxed: this.setup.sandboxed });
+    const availability = { kind: 'availability' as const, paused, tags, features };
     if (!this.#heldOrders && !isDeepStrictEqual(availability, this.#sentAvailability)) {
       this.#sentAvailability = availability;
       this.setup.log.info({ tags }, paused ? `paused, since ${paused}` : 'taking tasks');
