@@ -67,7 +67,7 @@ describe.runIf(inject('sandboxed') && inject('testSoftware'))('environments', ()
     expect(await inHome(scratch(CONDA_FILES), words, { input: 'stdin\n' })).toEqual({
       code: 7,
       stdout: "bio|it's $(id)||a|two|mine|/task|a  b|stdin\n",
-      stderr: 'noise\n',
+      stderr: expect.stringMatching(/^noise\nJob/),
     });
   });
 
