@@ -1,5 +1,6 @@
 // Finds the shared libraries that carried programs take from this machine, and that a host may lack.
 import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { attempt, groupBy, once } from 'es-toolkit';
 import { type Elf, readElf } from '../programs/elf.ts';
@@ -25,6 +26,8 @@ export interface Libraries {
   byPath: Set<string>;
   /** The directories of the programs that need any. */
   programDirectories: Set<string>;
+  /** The dynamic loader that starts the programs here. */
+  loader?: string;
 }
 
 /** Follows the loader's search, as ld.so(8) describes it. A library that is missing here too is passed over. */
@@ -67,6 +70,8 @@ export function outsideLibraries(trees: CarriedTree[], search: SearchPath): Libr
     // A compiler's sysroot is only linked against, and never runs.
     const mayBeProgram = (executable || /\.so(\.|$)/.test(path)) && !path.includes('/sysroot/');
     const elf = mayBeProgram ? elfAt(source) : undefined;
+    if (elf?.loader && !found.loader && path.includes('/bin/') && existsSync(elf.loader))
+      found.loader = elf.loader;
     if (elf && addNeedsOf(path, elf) && elf.loader) found.programDirectories.add(dirname(path));
   }
   return found;

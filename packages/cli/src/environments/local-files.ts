@@ -1,13 +1,13 @@
 // Looking at the user's files, most of which may or may not exist.
 import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { decodeText } from '@intertie/common';
 import { attempt } from 'es-toolkit';
+import { absolutePathOf } from '../trees/carry.ts';
 
 /** Makes a path absolute. No shell has expanded "~" or $HOME in a job file or an #INTERTIE line. */
 export function absolutePath(given: string): string {
-  return resolve(given.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, homedir));
+  return resolve(absolutePathOf(given.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, '~')));
 }
 
 /** Undefined if the path leads nowhere. */

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { THIS_PLATFORM, UserError } from '@intertie/common';
+import { quoted, THIS_PLATFORM, UserError } from '@intertie/common';
 import { compact, pickBy, uniq } from 'es-toolkit';
 import type { JobOptions } from '../arguments/job-options.ts';
 import type { Software } from '../software/software.ts';
@@ -8,9 +8,10 @@ import { activationPrefix, activationScripts, prependLine } from './activation.t
 import { abiOfPackages } from './conda-records.ts';
 import { absentSiteDirectories, carryWithLinks, ownPaths, pythonPaths } from './contents.ts';
 import type { Environment } from './environment.ts';
-import { outsideLibraries } from './libraries.ts';
+import { type Libraries, outsideLibraries } from './libraries.ts';
 import { realPathOf } from './local-files.ts';
 import { type Python, pythonOf } from './python.ts';
+import { rUserLibraries } from './r.ts';
 import { scriptSupport } from './script-support.ts';
 
 /** These change which packages Python finds, so a task gets them as the user's shell has them. */
@@ -20,6 +21,9 @@ const PYTHON_VARIABLES = ['PYTHONPATH', 'PYTHONNOUSERSITE', 'PYTHONUSERBASE'];
  * this path once for each directory of ours, are never found by the host's own programs.
  */
 const LIBRARIES = '/run/intertie-libraries';
+const SYSTEM_PROGRAMS = /^(\/usr(\/local)?)?\/s?bin$/;
+
+type Variables = Record<string, string>;
 
 interface EnvironmentOptions extends Pick<JobOptions, 'env' | 'platform'> {
   environments: Environment[];
@@ -30,70 +34,86 @@ interface EnvironmentOptions extends Pick<JobOptions, 'env' | 'platform'> {
 }
 
 export async function environmentSoftware(options: EnvironmentOptions): Promise<Software> {
-  const { environments, env = [], platform = THIS_PLATFORM, text, skips } = options;
+  const { environments, env = [], platform = THIS_PLATFORM, text } = options;
   const { label } = environments.at(-1) as Environment;
   if (platform !== THIS_PLATFORM)
     throw new UserError(`${label} runs only on ${THIS_PLATFORM}. Leave out --platform ${platform}.`);
   const [programs] = environments.filter(({ kind }) => kind === 'conda').map(abiOfPackages);
-  const given: Record<string, string> = Object.fromEntries(env.map((variable) => variable.split(/=(.*)/s)));
-  const variables = pickBy({ ...process.env, ...given }, (_, name) =>
-    PYTHON_VARIABLES.includes(name),
-  ) as Record<string, string>;
+  const given: Variables = Object.fromEntries(env.map((variable) => variable.split(/=(.*)/s)));
+  const { trees, pythons, variables } = await carryEnvironments(options, { ...process.env, ...given });
 
-  const paths = environments.flatMap(ownPaths);
-  const pythons: Python[] = [];
-  for (const [at, environment] of environments.entries()) {
-    const python = await pythonOf(environments.slice(0, at + 1), variables);
-    if (!python) continue;
-    pythons.push(python);
-    paths.push(...pythonPaths(python, environment, paths));
-  }
-  const trees = await carryWithLinks(paths, pythons.at(-1), skips);
-  const libraries = await libraryTrees(trees, environments, pythons);
-  const emptyTrees = await Promise.all(
-    uniq(pythons.flatMap(absentSiteDirectories)).map((path) => carryFiles(path, label, [])),
-  );
+  const prefixes = environments.map(({ prefix }) => realPathOf(prefix) ?? prefix);
+  const libraries = outsideLibraries(trees, {
+    carried: prefixes.map((prefix) => join(prefix, 'lib')),
+    others: compact(pythons.at(-1)?.libraryPath ?? process.env.LD_LIBRARY_PATH?.split(':') ?? []),
+  });
+  const directories = [
+    ...prefixes.map((prefix) => join(prefix, 'bin')),
+    ...pythons.map(({ interpreter }) => dirname(interpreter)),
+  ];
+  const ofLibraries = await libraryTrees(libraries, directories, `${label} (shared libraries)`);
 
   const support = scriptSupport(environments, text);
-  const userBase = pythons.find((python) => python.userBase)?.userBase;
-  const inherited = pythons.length > 0 ? { ...variables, ...(userBase && { PYTHONUSERBASE: userBase }) } : {};
-  const usesLibraries = libraries.some(({ path }) => path.startsWith(LIBRARIES));
+  const lastLines = compact([
+    libraries.loader && loaderCheckLine(libraries.loader, label),
+    libraries.byName.size > 0 && prependLine('LD_LIBRARY_PATH', `${LIBRARIES}/$ORIGIN`),
+    ...support.lines,
+  ]);
+  const scripts = environments.flatMap(activationScripts);
   return {
-    trees: [...trees, ...libraries, ...emptyTrees, ...support.trees],
+    trees: [...trees, ...ofLibraries, ...support.trees],
     inputs: support.inputs,
-    env: Object.entries(inherited).map(([name, value]) => `${name}=${value}`),
-    commandPrefix: activationPrefix({
-      environments,
-      scripts: environments.flatMap(activationScripts),
-      userVariables: Object.keys(given),
-      lastLines: [
-        ...(usesLibraries ? [prependLine('LD_LIBRARY_PATH', `${LIBRARIES}/$ORIGIN`)] : []),
-        ...support.lines,
-      ],
-    }),
+    env: Object.entries(variables).map(([name, value]) => `${name}=${value}`),
+    commandPrefix: activationPrefix({ environments, scripts, userVariables: Object.keys(given), lastLines }),
     needs: { platform, programs },
   };
 }
 
+/** The environments and all that they take packages from, with the variables that lead a task to the same places. */
+async function carryEnvironments(
+  { environments, skips }: EnvironmentOptions,
+  shell: NodeJS.ProcessEnv,
+): Promise<{ trees: CarriedTree[]; pythons: Python[]; variables: Variables }> {
+  const inherited = pickBy(shell, (_, name) => PYTHON_VARIABLES.includes(`${name}`)) as Variables;
+  const paths = environments.flatMap(ownPaths);
+  const pythons: Python[] = [];
+  const variables: Variables = {};
+  const emptyTrees: CarriedTree[] = [];
+  for (const [at, environment] of environments.entries()) {
+    const { label } = environment;
+    const rLibraries = rUserLibraries(environment, shell.R_LIBS_USER);
+    paths.push(...rLibraries.map((path) => ({ path, label })));
+    if (rLibraries.length > 0) variables.R_LIBS_USER = rLibraries.join(':');
+
+    const python = await pythonOf(environments.slice(0, at + 1), inherited);
+    if (!python) continue;
+    pythons.push(python);
+    paths.push(...pythonPaths(python, environment, paths));
+    Object.assign(variables, inherited, python.userBase && { PYTHONUSERBASE: python.userBase });
+    for (const path of absentSiteDirectories(python)) emptyTrees.push(await carryFiles(path, label, []));
+  }
+  const trees = await carryWithLinks(paths, pythons.at(-1), skips);
+  return { trees: [...trees, ...emptyTrees], pythons, variables };
+}
+
+/** A shell that cannot start a program for want of its loader goes on to the next program of that name in PATH. */
+function loaderCheckLine(loader: string, label: string): string {
+  const message = `${label} needs the C library that has ${loader}, which this image or system lacks. Use an image with glibc.`;
+  return `[ -e ${quoted(loader)} ] || { echo ${quoted(message)} >&2; exit 126; }`;
+}
+
+/** `directories` are those of the programs that may load any of the extension modules. */
 async function libraryTrees(
-  trees: CarriedTree[],
-  environments: Environment[],
-  pythons: Python[],
+  { byName, byPath, programDirectories }: Libraries,
+  directories: string[],
+  label: string,
 ): Promise<CarriedTree[]> {
-  const label = `${environments.at(-1)?.label} (shared libraries)`;
-  const prefixes = environments.map(({ prefix }) => realPathOf(prefix) ?? prefix);
-  const { byName, byPath, programDirectories } = outsideLibraries(trees, {
-    carried: prefixes.map((prefix) => join(prefix, 'lib')),
-    others: compact(pythons.at(-1)?.libraryPath ?? process.env.LD_LIBRARY_PATH?.split(':') ?? []),
-  });
   const ownPathTrees = await carry([...byPath].map((path) => ({ path, label })));
   if (byName.size === 0) return ownPathTrees;
   const files = [...byName].map(([name, source]) => ({ name, source }));
-  const directories = uniq([
-    ...prefixes.map((prefix) => join(prefix, 'bin')),
-    ...pythons.map(({ interpreter }) => dirname(interpreter)),
-    ...programDirectories,
-  ]).filter((directory) => !/^(\/usr(\/local)?)?\/s?bin$/.test(directory));
-  const byNameTrees = directories.map((directory) => carryFiles(join(LIBRARIES, directory), label, files));
+  const own = uniq([...directories, ...programDirectories]).filter(
+    (directory) => !SYSTEM_PROGRAMS.test(directory),
+  );
+  const byNameTrees = own.map((directory) => carryFiles(join(LIBRARIES, directory), label, files));
   return [...ownPathTrees, ...(await Promise.all(byNameTrees))];
 }

@@ -26,6 +26,8 @@ export function programNeedsOf({ request, trees }: JobPlan, inputs: JobInputs): 
     .flat()
     .find(({ path }) => path === command);
   const { cpuLevel, libc } = [
+    // A conda environment has records of its own.
+    request.programs ?? {},
     programs.length > 0 ? needsOfFiles(programs, arch, abiHere()) : {},
     ...carried.map((tree) => needsOfTree(tree, arch)),
     commandFile ? needsOfCommand(commandFile.source, arch) : {},
