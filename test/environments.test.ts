@@ -71,12 +71,33 @@ describe.runIf(inject('sandboxed') && inject('testSoftware'))('environments', ()
     });
   });
 
+  test('a token among the variables stays at home, and one in a script is refused', async () => {
+    const home = scratch({
+      ...CONDA_FILES,
+      [`${CONDA}/conda-meta/state`]: '{"env_vars": {"HF_TOKEN": "hf_abc", "OWN": "1"}}',
+    });
+    const words = [
+      '--conda',
+      'bio',
+      '--',
+      'sh',
+      '-c',
+      'echo $OWN $HF_TOKEN; grep -rl hf_[a]bc "$CONDA_PREFIX"; :',
+    ];
+    expect(await atPartner(home, words)).toBe('1\n');
+    const script = join(home, CONDA, 'etc/conda/activate.d/keys.sh');
+    writeFileSync(script, 'export API_KEY=hf_abc\n');
+    expect((await inHome(home, ['run', ...words])).stderr).toMatch(/keys.sh holds a password or a token/);
+    expect(await atPartner(home, ['--leave-out', script, ...words])).toBe('1\n');
+  });
+
   test('a base environment leaves out its cache and its environments, but not what links into the cache', async () => {
     const home = scratch({ ...CONDA_FILES, 'miniforge3/pkgs/a/data': 'cached\n' });
     symlinkSync(join(home, 'miniforge3/pkgs/a/data'), join(home, 'miniforge3/data'));
-    const show = 'cd "$CONDA_PREFIX"; echo $CONDA_DEFAULT_ENV *; cat data';
+    symlinkSync('data', join(home, 'miniforge3/link'));
+    const show = 'cd "$CONDA_PREFIX"; echo $CONDA_DEFAULT_ENV *; cat link';
     expect(await atPartner(home, ['--conda', 'base', '--', 'sh', '-c', show])).toBe(
-      'base bin conda-meta data etc\ncached\n',
+      'base bin conda-meta data etc link\ncached\n',
     );
   });
 

@@ -51,7 +51,7 @@ export function prependLine(variable: string, directory: string): string {
 
 function condaLines(prefix: string, scripts: string[]): string[] {
   const own = { CONDA_PREFIX: prefix, CONDA_DEFAULT_ENV: condaNameOf(prefix), CONDA_SHLVL: '1' };
-  const variables = Object.entries({ ...own, ...condaVariables(prefix) });
+  const variables = [...Object.entries(own), ...condaVariables(prefix).open];
   const lines = [
     `export ${quoted(...variables.map(([name, value]) => `${name}=${value}`))}`,
     prependLine('PATH', join(prefix, 'bin')),

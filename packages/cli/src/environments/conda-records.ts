@@ -3,8 +3,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { THIS_PLATFORM, UserError } from '@intertie/common';
 import { type Abi, compareVersions } from '@intertie/protocol';
-import { attempt } from 'es-toolkit';
+import { attempt, partition } from 'es-toolkit';
 import * as z from 'zod';
+import { holdsSecret } from '../files/credentials.ts';
 import type { Environment } from './environment.ts';
 import { namesIn } from './local-files.ts';
 
@@ -45,17 +46,21 @@ export function abiOfPackages({ label, prefix }: Environment): Abi {
   return { libc: glibc && `glibc-${glibc}`, cpuLevel: level && `x86-64-v${level}` };
 }
 
+type Variable = [name: string, value: string];
+
 /** Those of packages come first, so that the user's own, from `conda env config vars`, win. */
-export function condaVariables(prefix: string): Record<string, string> {
+export function condaVariables(prefix: string): { open: Variable[]; secretNames: string[] } {
   const ofPackages = jsonFilesIn(join(prefix, 'etc/conda/env_vars.d')).map((path) =>
     readRecord(path, variables),
   );
   const meta = join(prefix, 'conda-meta');
   const own = namesIn(meta).includes('state') ? readRecord(join(meta, 'state'), state).env_vars : {};
   const all: Record<string, string> = Object.assign({}, ...ofPackages, own);
-  return Object.fromEntries(
-    Object.entries(all).filter(([name, value]) => /^[A-Za-z_]\w*$/.test(name) && value !== UNSET),
+  const isSet = ([name, value]: Variable): boolean => /^[A-Za-z_]\w*$/.test(name) && value !== UNSET;
+  const [secret, open] = partition(Object.entries(all).filter(isSet), (variable) =>
+    holdsSecret(variable.join('=')),
   );
+  return { open, secretNames: secret.map(([name]) => name) };
 }
 
 function jsonFilesIn(directory: string): string[] {

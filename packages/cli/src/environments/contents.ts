@@ -2,10 +2,10 @@
 import { closeSync, existsSync, openSync, readlinkSync, readSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { attempt, uniq } from 'es-toolkit';
-import { isInside } from '../files/paths.ts';
+import { isInSystem, isInside } from '../files/paths.ts';
 import { type CarriedPath, type CarriedTree, carry } from '../trees/carry.ts';
 import { type Environment, isBase, isCondaEnvironment } from './environment.ts';
-import { isDirectory, isInSystem, namesIn, realPathOf } from './local-files.ts';
+import { isDirectory, namesIn, realPathOf } from './local-files.ts';
 import type { Python } from './python.ts';
 import { editableProjects, isVersionControl, sourceCode } from './source-code.ts';
 
@@ -91,8 +91,10 @@ export function pythonPaths(python: Python, { label }: Environment, own: Carried
 }
 
 /** Directories in which Python would find a host's own packages, because there are none here to cover them. */
-export function absentSiteDirectories({ siteDirectories }: Python): string[] {
-  return siteDirectories.filter((path) => isInSystem(path) && !existsSync(path));
+export function absentSiteDirectories({ siteDirectories, standardLibrary }: Python): string[] {
+  return siteDirectories.filter(
+    (path) => isInSystem(path) && !isInside(standardLibrary, path) && !existsSync(path),
+  );
 }
 
 /**
@@ -125,7 +127,16 @@ export async function carryWithLinks(
       return isWanted ? { path: targetOf(link), label, skips: isVersionControl } : [];
     }),
   );
-  return more.length > 0 ? carryWithLinks([...paths, ...more], python, isUnwanted) : trees;
+  return more.length > 0
+    ? carryWithLinks([...paths, ...more], python, isUnwanted)
+    : trees.map(withoutSettledLinks);
+}
+
+/** A link to a link that became a file, as from "python" to "python3", no longer leads out of its tree. */
+function withoutSettledLinks(tree: CarriedTree): CarriedTree {
+  const replaced = new Set(tree.files.flatMap(({ path, source }) => (path === source ? [] : source)));
+  if (replaced.size === 0) return tree;
+  return { ...tree, links: tree.links.filter((link) => !replaced.has(realPathOf(link) ?? '')) };
 }
 
 function targetOf(link: string): string {

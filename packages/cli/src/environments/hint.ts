@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isInSystem } from '../files/paths.ts';
 import { condaNameOf } from './environment.ts';
-import { isInSystem } from './local-files.ts';
 
 /** For a job without an environment, whose program this shell takes from the one that is active in it. */
 export function activeEnvironmentHints([program = '']: string[]): string[] {

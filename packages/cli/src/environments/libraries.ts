@@ -33,7 +33,7 @@ export interface Libraries {
 /** Follows the loader's search, as ld.so(8) describes it. A library that is missing here too is passed over. */
 export function outsideLibraries(trees: CarriedTree[], search: SearchPath): Libraries {
   const found: Libraries = { byName: new Map(), byPath: new Set(), programDirectories: new Set() };
-  const carried = new Set(trees.flatMap(({ files, links }) => [...files.map(({ path }) => path), ...links]));
+  const isCarried = (path = ''): boolean => trees.some(({ paths }) => paths.has(path));
   const systemLibraries = once(librariesInCache);
 
   /** Returns whether the file needs a library from outside. */
@@ -45,7 +45,7 @@ export function outsideLibraries(trees: CarriedTree[], search: SearchPath): Libr
       const within = (directories: string[]): string[] =>
         directories.map((directory) => resolve(directory, expand(name)));
       const own = within(name.includes('/') ? ['/'] : [...runPaths, ...search.carried]);
-      if (own.some((each) => carried.has(each) || carried.has(realPathOf(each) ?? ''))) return false;
+      if (own.some((each) => isCarried(each) || isCarried(realPathOf(each)))) return false;
       if (found.byName.has(name) || own.some((each) => found.byPath.has(each))) return true;
       const candidates = [
         ...own,

@@ -15,11 +15,6 @@ export function realPathOf(path: string): string | undefined {
   return attempt(() => realpathSync.native(path))[1] ?? undefined;
 }
 
-/** Whether a host has a directory or file of its own at this path, or may have. */
-export function isInSystem(path: string): boolean {
-  return /^\/(usr|bin|sbin|lib\w*)(\/|$)/.test(path);
-}
-
 export function isDirectory(path: string): boolean {
   return attempt(() => statSync(path).isDirectory())[1] ?? false;
 }

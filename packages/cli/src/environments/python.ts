@@ -7,10 +7,11 @@ import { promisify } from 'node:util';
 import { THIS_PLATFORM, UserError } from '@intertie/common';
 import { compact } from 'es-toolkit';
 import * as z from 'zod';
+import { isInSystem } from '../files/paths.ts';
 import { readElf } from '../programs/elf.ts';
 import { activationPrefix, activationScripts } from './activation.ts';
 import type { Environment } from './environment.ts';
-import { isInSystem, realPathOf, textOf } from './local-files.ts';
+import { realPathOf, textOf } from './local-files.ts';
 
 const TIMEOUT_MS = 60_000;
 

@@ -1,11 +1,12 @@
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { quoted, THIS_PLATFORM, UserError } from '@intertie/common';
 import { compact, pickBy, uniq } from 'es-toolkit';
 import type { JobOptions } from '../arguments/job-options.ts';
 import type { Software } from '../software/software.ts';
+import { note } from '../terminal/print.ts';
 import { type CarriedTree, carry, carryFiles } from '../trees/carry.ts';
 import { activationPrefix, activationScripts, prependLine } from './activation.ts';
-import { abiOfPackages } from './conda-records.ts';
+import { abiOfPackages, condaVariables } from './conda-records.ts';
 import { absentSiteDirectories, carryWithLinks, ownPaths, pythonPaths } from './contents.ts';
 import type { Environment } from './environment.ts';
 import { type Libraries, outsideLibraries } from './libraries.ts';
@@ -38,8 +39,12 @@ export async function environmentSoftware(options: EnvironmentOptions): Promise<
   const { label } = environments.at(-1) as Environment;
   if (platform !== THIS_PLATFORM)
     throw new UserError(`${label} runs only on ${THIS_PLATFORM}. Leave out --platform ${platform}.`);
-  const [programs] = environments.filter(({ kind }) => kind === 'conda').map(abiOfPackages);
+  const conda = environments.find(({ kind }) => kind === 'conda');
+  const programs = conda && abiOfPackages(conda);
   const given: Variables = Object.fromEntries(env.map((variable) => variable.split(/=(.*)/s)));
+  for (const name of conda ? condaVariables(conda.prefix).secretNames : [])
+    if (!(name in given))
+      note(`Credentials are not sent: the variable ${name}. If the tasks need it, give it with --env.`);
   const { trees, pythons, variables } = await carryEnvironments(options, { ...process.env, ...given });
 
   const prefixes = environments.map(({ prefix }) => realPathOf(prefix) ?? prefix);
@@ -59,7 +64,7 @@ export async function environmentSoftware(options: EnvironmentOptions): Promise<
     libraries.byName.size > 0 && prependLine('LD_LIBRARY_PATH', `${LIBRARIES}/$ORIGIN`),
     ...support.lines,
   ]);
-  const scripts = environments.flatMap(activationScripts);
+  const scripts = carriedScripts(options, trees);
   return {
     trees: [...trees, ...ofLibraries, ...support.trees],
     inputs: support.inputs,
@@ -94,6 +99,18 @@ async function carryEnvironments(
   }
   const trees = await carryWithLinks(paths, pythons.at(-1), skips);
   return { trees: [...trees, ...emptyTrees], pythons, variables };
+}
+
+/** Without one of its activation scripts an environment may give other results, so only the user may leave one out. */
+function carriedScripts({ environments, skips }: EnvironmentOptions, trees: CarriedTree[]): string[] {
+  return environments.flatMap(activationScripts).filter((script) => {
+    const path = join(realPathOf(dirname(script)) ?? '', basename(script));
+    if (trees.some(({ paths }) => paths.has(path))) return true;
+    if (skips(path)) return false;
+    throw new UserError(
+      `${script} holds a password or a token, or cannot be read, so it is not sent. Give the secret with --env and take it out of the script, or add --leave-out ${quoted(script)}.`,
+    );
+  });
 }
 
 /** A shell that cannot start a program for want of its loader goes on to the next program of that name in PATH. */

@@ -62,6 +62,7 @@ const SETTINGS_FILE = endsWith(
   ...[
     '.?(conda|mamba)rc',
     'conda-meta/(history|state)',
+    'etc/conda/((de)?activate|env_vars).d/[^/]+',
     'pip.(conf|ini)',
     'uv.toml',
     '.npmrc',
@@ -105,6 +106,11 @@ export function holdsPrivateKey(content: Uint8Array): boolean {
   return mayHoldKey(content.length) && PRIVATE_KEY.test(Buffer.from(content).toString('latin1'));
 }
 
+/** Whether settings, such as "NAME=VALUE", hold a password or a token. */
+export function holdsSecret(settings: string): boolean {
+  return SECRETS_IN_SETTINGS.some((secret) => secret.test(settings));
+}
+
 function mayHoldKey(bytes: number): boolean {
   return bytes >= KEY_BYTES.min && bytes <= KEY_BYTES.max;
 }
@@ -123,9 +129,7 @@ export function isCredentialPath(path: string): boolean {
 export function isCredentialFile({ source, bytes, version }: DiskFile, index: FileIndex): boolean {
   if (bytes === 0 || INSTALLED_PACKAGE.test(source)) return false;
   if (isCredentialPath(source)) return true;
-  if (SETTINGS_FILE.test(source) && bytes <= MAX_SETTINGS_BYTES) {
-    const text = readFileSync(source, 'latin1');
-    if (SECRETS_IN_SETTINGS.some((secret) => secret.test(text))) return true;
-  }
+  const isSettings = SETTINGS_FILE.test(source) && bytes <= MAX_SETTINGS_BYTES;
+  if (isSettings && holdsSecret(readFileSync(source, 'latin1'))) return true;
   return mayHoldKey(bytes) && !index.hashOf(source, version) && holdsPrivateKey(readFileSync(source));
 }
