@@ -122,11 +122,13 @@ test('a quota refuses uploads early and jobs once results have passed it, and lo
   await expect(ada.submit(request('true'))).rejects.toThrow(over);
   await expect(ada.rerun(id)).rejects.toThrow(over);
   expect(await net.ok(['quota'])).toMatch(
-    /ada +75 KiB +50 KiB +125 KiB +100 KiB +25 KiB over\nadmin .* 500 GiB/,
+    /ada +75 KiB +0 B +50 KiB +125 KiB +100 KiB +25 KiB over\nadmin .* 500 GiB/,
   );
 
   await ada.remove({ jobs: [id], uploads: true });
-  expect(await ada.quotas()).toEqual([{ user: 'ada', inputBytes: 0, resultBytes: 0, quotaBytes: 102_400 }]);
+  expect(await ada.quotas()).toEqual([
+    { user: 'ada', inputBytes: 0, treeBytes: 0, resultBytes: 0, quotaBytes: 102_400 },
+  ]);
   await expect(ada.backup()).rejects.toMatchObject({ status: 403 });
 });
 
