@@ -98,7 +98,7 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
   ],
   leaveOut: [
     '--leave-out <path>',
-    'do not send this part of a carried directory, or what this link leads to (repeatable)',
+    'do not send this part of a directory of --in or --carry, or what this link leads to (repeatable)',
     { parse: repeated, inJobFile: texts },
   ],
   conda: [

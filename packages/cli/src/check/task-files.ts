@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { IndexSet, normaliseRanges } from '@intertie/core';
 import { fillIn, globMatcher, withParents } from '@intertie/protocol';
 import { glob, isDynamicPattern } from 'tinyglobby';
-import type { LocalEntry } from '../files/gather.ts';
+import type { LocalEntry } from '../files/local-entry.ts';
 import type { JobInputs } from '../job/inputs.ts';
 import type { JobPlan } from '../job/plan.ts';
 import { asGlob } from './scope.ts';

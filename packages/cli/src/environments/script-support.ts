@@ -1,14 +1,14 @@
 // A script that activates its environment runs unchanged, though the environment is active already, the task's
 // directory and home are new, and the conda installation stays at home.
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, join, relative } from 'node:path';
+import { join } from 'node:path';
 import { quoted } from '@intertie/common';
 import { TREE_ROOT } from '@intertie/protocol';
 import { compact, uniq } from 'es-toolkit';
 import { hashAll } from '../files/hash-entries.ts';
 import type { LocalEntry, LocalFile } from '../files/local-entry.ts';
 import { isInside } from '../files/paths.ts';
+import { homeLinkLines } from '../software/home-links.ts';
 import type { TreeSource } from '../trees/tree-source.ts';
 import { prependLine } from './activation.ts';
 import { activateScript, condaScript } from './conda-shims.ts';
@@ -32,19 +32,9 @@ export function scriptSupport(environments: Environment[], text: string): Script
   const conda = environments.find(({ kind }) => kind === 'conda');
   const usesConda = conda && /conda|mamba|activate/.test(text);
   const trees = usesConda ? [shimTree(conda, words), ...setUpTrees(conda, environments, words)] : [];
-  const usesHome = /~\/|\$\{?HOME\b/.test(text);
   const paths = [...environments.map(({ prefix }) => prefix), ...trees.map(({ path }) => path)];
-  const lines = [
-    ...(usesConda ? [prependLine('PATH', SHIM_DIRECTORY)] : []),
-    ...(usesHome ? paths.filter((path) => isInside(homedir(), path)).map(linkInHomeLine) : []),
-  ];
+  const lines = [...(usesConda ? [prependLine('PATH', SHIM_DIRECTORY)] : []), ...homeLinkLines(paths, text)];
   return { trees, inputs, lines };
-}
-
-/** The ranks of a task may all try this at once, so a link that exists already is no error. */
-function linkInHomeLine(path: string): string {
-  const inHome = (each: string): string => `"$HOME"/${quoted(relative(homedir(), each))}`;
-  return `[ -e ${inHome(path)} ] || { mkdir -p ${inHome(dirname(path))} && ln -sn ${quoted(path)} ${inHome(path)}; } 2>/dev/null`;
 }
 
 /** Stand-ins for the likes of "venv/bin/activate" and "venv/bin/python", where the environment lies in this directory. */

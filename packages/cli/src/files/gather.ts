@@ -8,18 +8,18 @@ import { isCredentialDirectory, isCredentialFile } from './credentials.ts';
 import { indexOfInputs } from './file-index.ts';
 import { revalidated } from './file-version.ts';
 import { type LeftOut, noteLeftOut } from './left-out.ts';
-import { type LocalEntry, type LocalFile, type LocalLink, localFile, metadataOf } from './local-entry.ts';
+import { type LocalEntry, type LocalLink, localFile, metadataOf } from './local-entry.ts';
 import { expandGlobs, isInside, taskRelativePath } from './paths.ts';
 import { REPLACED_DIR } from './replaced-files.ts';
 import { isTempName } from './temp-files.ts';
-
-export type { LocalEntry, LocalFile };
 
 export interface LinkContext {
   /** The task's other inputs, which a link may point to. */
   shared?: ReadonlyMap<string, LocalEntry>;
   /** Paths that must be real directories in the task, since outputs are asked for beneath them. */
   directories?: readonly string[];
+  /** Whether --leave-out covers this real path. */
+  skips?(path: string): boolean;
 }
 
 /**
@@ -79,6 +79,7 @@ class InputCollector {
   }
 
   async #add(path: string, ancestors: string[]): Promise<void> {
+    if (this.linkContext.skips?.(posix.join(process.cwd(), path))) return;
     const problem = path === '.' ? undefined : pathProblem(path);
     if (problem) throw refusal(path, problem, 'Rename it.');
     if (this.#entries.size >= LIMITS.filesPerSet)
@@ -94,6 +95,7 @@ class InputCollector {
 
   async #addTarget(path: string, ancestors: string[]): Promise<void> {
     const source = await this.#sourceOf(path);
+    if (this.linkContext.skips?.(source)) return void this.#entries.delete(path);
     if (ancestors.includes(source))
       throw refusal(path, 'is a link to a directory that holds it', 'Remove the link.');
     const stats = statSync(source, { bigint: true });

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { FileEntry } from '@intertie/api';
 import { formatSize, microsecondsOf, UserError } from '@intertie/common';
 import type { Blob } from '@intertie/protocol';
-import { sumBy, throttle, uniqBy } from 'es-toolkit';
+import { sumBy, uniqBy } from 'es-toolkit';
 import pLimit from 'p-limit';
 import { Progress } from '../terminal/progress.ts';
 import { holdsPrivateKey } from './credentials.ts';
@@ -49,14 +49,15 @@ export async function hashAll(
   if (mustSettle || unknown.length > QUICK_TO_READ.files || bytes > QUICK_TO_READ.bytes)
     await settle(unknown);
   const progress = new Progress('reading', bytes, formatSize);
-  const saveIndex = throttle(() => index.save(), SAVE_EVERY_MS, { edges: ['trailing'] });
+  let savedAtMs = performance.now();
   try {
     await pLimit(FILES_AT_ONCE).map(unknown, async (file) => {
       readings.set(file.source, await read(file, index, progress));
-      saveIndex();
+      if (performance.now() - savedAtMs < SAVE_EVERY_MS) return;
+      index.save();
+      savedAtMs = performance.now();
     });
   } finally {
-    saveIndex.cancel();
     index.save();
     progress.clear();
   }

@@ -5,6 +5,7 @@ const MAX_NAMED = 10;
 const REASONS = {
   credential: 'Credentials are not sent',
   unreadable: 'What you may not read is not sent',
+  system: "These links lead to each host's own files, unless you --carry what they lead to",
   special: 'Sockets, pipes and devices are not sent',
 };
 

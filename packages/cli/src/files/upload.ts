@@ -1,5 +1,4 @@
 import { Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import { ApiError, BULK, type Client } from '@intertie/api';
 import { formatSize, UserError } from '@intertie/common';
 import type { Blob } from '@intertie/protocol';
@@ -106,7 +105,7 @@ class BlobSender {
           await this.#sendLarge(blob, source, onProgress);
           continue;
         }
-        const content = await buffer(this.progress.count(chunks));
+        const content = await concat(this.progress.count(chunks));
         if (blob.bytes > BULK.fileBytes) await start([blob], this.client.upload(blob, [content]));
         else batch.push({ hash, content });
         if (batch.length === BULK.files || sumBy(batch, (file) => file.content.length) >= BATCH_BYTES)
@@ -130,6 +129,13 @@ class BlobSender {
     this.#unsent.delete(blob.hash);
     onProgress();
   }
+}
+
+/** `buffer` of node:stream/consumers goes through a `Blob`, which is slow for thousands of small files. */
+async function concat(chunks: Chunks): Promise<Buffer> {
+  const all: Uint8Array[] = [];
+  for await (const chunk of chunks) all.push(chunk);
+  return Buffer.concat(all);
 }
 
 /** This reads before the request is made, since the gateway would not wait that long for the first byte. */

@@ -35,7 +35,7 @@ const WHILE_SENDING: RetryRules = {
   // With 409, another command has been sending the same file.
   isUnanswered: (error) =>
     WHILE_SUBMITTING.isUnanswered(error) || (error instanceof ApiError && error.status === 409),
-  notice: 'The upload was interrupted. It goes on as soon as the gateway answers.',
+  notice: 'The upload is held up. It goes on as soon as the gateway can take it.',
   timeoutMs: 300_000,
   pauseMs: 500,
 };

@@ -6,7 +6,7 @@ import { UserError } from '@intertie/common';
 import { fillIn, type TaskValues } from '@intertie/protocol';
 import { escapePath, glob, isDynamicPattern } from 'tinyglobby';
 import type { JobOptions } from '../arguments/job-options.ts';
-import type { LocalEntry } from '../files/gather.ts';
+import type { LocalEntry } from '../files/local-entry.ts';
 import { expandGlobs, taskRelativePath } from '../files/paths.ts';
 
 export type InputNames = NonNullable<JobRequest['inputNames']>;

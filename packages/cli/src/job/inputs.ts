@@ -4,8 +4,9 @@ import type { JobRequest } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import { IndexSet, normaliseRanges } from '@intertie/core';
 import { escapeGlob, LIMITS, parentsOf, type TaskValues, withParents } from '@intertie/protocol';
-import { gather, type LinkContext, type LocalEntry } from '../files/gather.ts';
+import { gather, type LinkContext } from '../files/gather.ts';
 import type { Hashed } from '../files/hash-entries.ts';
+import type { LocalEntry } from '../files/local-entry.ts';
 import { AbsentInputs, type InputNames } from './input-names.ts';
 import type { JobPlan } from './plan.ts';
 
@@ -22,14 +23,14 @@ export interface JobInputs {
 }
 
 export async function gatherInputs(plan: JobPlan): Promise<JobInputs> {
-  const { request, sweep, inputPaths, generated } = plan;
+  const { request, sweep, inputPaths, generated, skips } = plan;
   const { values, table } = sweep;
   const directories = request.outputs?.flatMap(parentsOf);
   const absent = new AbsentInputs(request.inputNames, table?.columns);
-  const shared = await gather(await absent.present(inputPaths.shared), { directories });
+  const shared = await gather(await absent.present(inputPaths.shared), { directories, skips });
   for (const file of generated) shared.set(file.path, file);
   const hasOwn = values !== undefined || inputPaths.perTask.length > 0;
-  const own = hasOwn ? await gatherPerTask(plan, { shared, directories }, absent) : [];
+  const own = hasOwn ? await gatherPerTask(plan, { shared, directories, skips }, absent) : [];
   const outputs = request.outputs?.map((pattern) => throughLink(pattern, shared));
   return { shared, values, own, outputs, names: absent.namesWith(entriesOf({ shared, own, values })) };
 }

@@ -4,13 +4,14 @@ import { fillIn } from '@intertie/protocol';
 import type { JobOptions } from '../arguments/job-options.ts';
 import type { Environment } from '../environments/environment.ts';
 import { findEnvironments } from '../environments/find.ts';
-import type { LocalFile } from '../files/gather.ts';
+import type { LocalFile } from '../files/local-entry.ts';
 import { UsageError } from '../process/errors.ts';
 import { BatchScript } from '../sbatch/batch-script.ts';
 import type { LauncherSettings } from '../sbatch/launcher.ts';
 import { readScript } from '../sbatch/script-file.ts';
 import { LAUNCHER_PATH, supportFiles } from '../sbatch/shims.ts';
 import { withSoftware } from '../software/software.ts';
+import { leftOutBy } from '../trees/carry.ts';
 import type { TreeSource } from '../trees/tree-source.ts';
 import { inputNamesOf, patternsOf } from './input-names.ts';
 import { softwareOf } from './software.ts';
@@ -41,6 +42,8 @@ export interface JobPlan {
   /** The image, environments and paths that tasks see read-only. */
   trees: TreeSource[];
   environments: Environment[];
+  /** Whether --leave-out covers this real path. */
+  skips(path: string): boolean;
 }
 
 export async function planJob(invocation: Invocation): Promise<JobPlan> {
@@ -66,7 +69,8 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
 
   const environments = await findEnvironments({ conda, venv });
   const text = batch?.script.text ?? words.join(' ');
-  const software = await softwareOf({ ...options, environments, text });
+  const skips = leftOutBy(leaveOut ?? []);
+  const software = await softwareOf({ ...options, environments, text, skips });
   const { command, logFiles, launch, generated }: Start = batch
     ? startOf(batch, args, indices, environments)
     : { command: words.length > 0 ? words : (software.defaultCommand ?? []), generated: [] };
@@ -96,6 +100,7 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
     generated: [...generated, ...(software.inputs ?? [])],
     trees,
     environments,
+    skips,
   };
 }
 

@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { decodeText, encodingOf, formatSize, microsecondsOf, UserError } from '@intertie/common';
-import type { LocalFile } from '../files/gather.ts';
+import type { LocalFile } from '../files/local-entry.ts';
 import { UsageError } from '../process/errors.ts';
 import { SUPPORT_DIR } from './launcher.ts';
 

@@ -2,7 +2,7 @@
 // done their work when the script starts.
 import { pickBy } from 'es-toolkit';
 import type { Environment } from '../environments/environment.ts';
-import type { LocalFile } from '../files/gather.ts';
+import type { LocalFile } from '../files/local-entry.ts';
 import { type LauncherSettings, launcherScript, SUPPORT_DIR } from './launcher.ts';
 import { moduleShim } from './module-shim.ts';
 import { srunScript } from './srun/script.ts';

@@ -57,6 +57,8 @@ function followLinks(
       if (!resolved || isUnwanted(link) || isUnwanted(resolved.real)) continue;
       const { real, links } = resolved;
       if (isShown(real) || isInSystem(real)) {
+        if (!isShown(real) && !/^\/(dev|proc|sys)\//.test(real))
+          leftOut.push({ path: link, reason: 'system' });
         const isHosts = (path: string): boolean => !isShown(real) && isInSystem(path);
         for (const next of links) if (!isShown(next) && !isHosts(next)) between.set(next, tree.label);
       } else if (isCredentialPath(real)) leftOut.push({ path: real, reason: 'credential' });

@@ -72,6 +72,7 @@ test('links that dangle, loop or lead to the system stay as they are', async () 
   make({ 'links/gone': '-> /no/such', 'links/loop': '-> loop', 'links/sh': '-> /bin/sh' });
   const trees = await carried(['links']);
   expect(trees.map(({ links }) => relative(links))).toEqual([['links/gone', 'links/loop', 'links/sh']]);
+  expect(notes).toMatch(/^These links lead to each host's own files.*links\/sh\.\n$/);
 });
 
 test('credentials, sites and pipes are left out, and named', async () => {

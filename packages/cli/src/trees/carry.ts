@@ -16,7 +16,7 @@ export type { CarriedTree };
 /** A host has its own /lib and /bin, and a link in their place would hide its system. */
 const SYSTEM_LINK = /^\/(s?bin|lib\w*)$/;
 
-const REFUSALS: Record<LeftOut['reason'], string> = {
+const REFUSALS: Partial<Record<LeftOut['reason'], string>> = {
   credential:
     'is a credential, or holds a password or a token. If the tasks need it, copy the file to this directory and name it with --in',
   unreadable: 'cannot be read. Check its owner and its permissions',
@@ -43,7 +43,7 @@ export async function carry(paths: CarriedPath[]): Promise<CarriedTree[]> {
         `${absolute} does not exist, or you may not reach it. Check the path, and where any link points`,
       );
     const { real, links } = resolved;
-    const problem = problemOf(real, resolver);
+    const problem = carryProblem(real);
     if (problem) throw refusal(`${real} ${problem}`);
     const tree = carriedTree(real, rules);
     const refused = tree.leftOut.find((each) => each.path === real);
@@ -96,10 +96,14 @@ export function absolutePathOf(path: string): string {
   return `${isHere ? PWD : process.cwd()}/${path}`;
 }
 
+export function realHome(): string {
+  return new PathResolver().resolve(homedir())?.real ?? homedir();
+}
+
 /** Why the real path may not be carried, whatever it holds. */
-function problemOf(real: string, resolver: PathResolver): string | undefined {
+export function carryProblem(real: string): string | undefined {
   if (real === '/') return 'is the whole system. Name what the job reads, or use --image';
-  if (isInside(real, resolver.resolve(homedir())?.real ?? '/'))
+  if (isInside(real, realHome()))
     return 'holds your whole home directory. Name the directories in it that the job reads';
   const problem = mountPathProblem(real);
   if (problem) return `${problem}. Copy what the job needs to another place`;

@@ -67,7 +67,7 @@ export class UserUploads {
       return { hash, content, bytes: content.length };
     });
     return this.#upload(user, decoded, async (blobStore) => {
-      await pLimit(CONCURRENT_FILES).map(decoded, (file) => blobStore.put(file, [file.content]));
+      await pLimit(CONCURRENT_FILES).map(decoded, (file) => blobStore.putSmall(file, file.content));
     });
   }
 

@@ -1,5 +1,14 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { chmodSync, closeSync, existsSync, linkSync, openSync, renameSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  existsSync,
+  linkSync,
+  openSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { chmod, constants, copyFile, mkdir, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
@@ -85,6 +94,16 @@ export class BlobStore {
 
   async put(blob: Blob, chunks: Chunks): Promise<void> {
     await this.#withTempFile((temp) => this.#receive(temp, blob, 0, chunks));
+  }
+
+  /** The same for a small file that is in memory. For thousands of those, the pipeline of `put` would cost the most. */
+  async putSmall(blob: Blob, content: Uint8Array): Promise<void> {
+    if (blobOf(content).hash !== blob.hash) throw mismatchOf(blob);
+    await this.#withTempFile(async (temp) => {
+      writeFileSync(temp, content, { mode: 0o444 });
+      if (this.durable) await flush(temp);
+      await this.#commit(temp, blob);
+    });
   }
 
   /** Adds a finished file as a hard link. The file keeps its mode and time, so the call can be repeated after a crash. */
