@@ -5,7 +5,8 @@ import { ADD_GPU_DRIVER } from './gpu-driver.ts';
 import { ADD_HOST_PROGRAMS } from './host-programs.ts';
 import { COMMAND_PATH } from './placements.ts';
 import type { Planned } from './plan.ts';
-import { SKELETON_FUNCTIONS, skeletonSteps } from './skeleton.ts';
+import { SKELETON_FUNCTIONS } from './skeleton-functions.ts';
+import { skeletonSteps } from './skeleton-steps.ts';
 
 /** The start script opens the skeleton's options on these descriptors, for `bwrap --args`. */
 export const OPTION_DESCRIPTORS = { readOnly: 7, withinWritable: 8 };

@@ -1,12 +1,9 @@
-// Turns a plan into shell that runs on the task's machine, since only that machine knows what its /usr holds.
+// The shell functions that carry out a plan. They run on the task's machine, since only it knows what its /usr holds.
 //
-// The shell makes a skeleton on disk, with every mount point and link of the plan, and prints bubblewrap's options.
+// They make a skeleton on disk, with every mount point and link of the plan, and print bubblewrap's options.
 // A directory that already has the mount points that it needs is bound as it is. Otherwise its place in the skeleton
 // is filled with its other entries, and is bound instead. Overlays would do this, but bubblewrap 0.8 has none.
-import { posix } from 'node:path';
-import { quoted } from '@intertie/common';
 import { SANDBOX_DIRS } from '@intertie/protocol';
-import type { Planned, Source } from './plan.ts';
 
 const MAX = {
   /** Each bind takes time at every start, so further directories are shown as symbolic links. */
@@ -77,6 +74,7 @@ add_link() {
   [ -n "$is_complete" ] && [ "$(readlink -- "$from/$1")" = "$2" ] || is_complete=
 }
 
+# The root is always the skeleton's, since the sandbox adds to it.
 finish() {
   if [ -n "$is_complete" ] && [ -n "$dir" ]; then bind_source "$from" "$dir"; return; fi
   options --ro-bind "$skeleton$dir" "$dir/"
@@ -90,6 +88,7 @@ may_bind() {
 }
 
 # A tree is copied as hard links. The host's files may be on another disk, and become symbolic links.
+# The loop only sorts the entries into four lists, so that it starts no process for each.
 add_other_entries() {
   original=${ORIGINALS}/$number is_small=
   if [ $kind = tree ]; then
@@ -120,58 +119,3 @@ add_other_entries() {
   mkdir -p "$skeleton$original"
   bind_source "$root" "$original"
 }`;
-
-/** Calls of the functions above. */
-export interface SkeletonSteps {
-  readOnly: string[];
-  /** Their options must follow those that mount the writable directories. */
-  withinWritable: string[];
-}
-
-export function skeletonSteps(root: Planned): SkeletonSteps {
-  const steps: SkeletonSteps = { readOnly: [], withinWritable: [] };
-  const roots: string[] = [];
-
-  const begin = (path: string, source: Source | undefined): string => {
-    if (!source) return call('begin', path);
-    if (!roots.includes(source.root)) roots.push(source.root);
-    return call(`begin_${source.kind}`, path, source.path, source.root, String(roots.indexOf(source.root)));
-  };
-
-  /** `isInSkeleton` says that the task is certain to see the skeleton's version of the parent. */
-  const show = (planned: Planned, lines: string[], isInSkeleton: boolean): void => {
-    const { path } = planned;
-    if (planned.kind === 'link') return;
-    const source = 'source' in planned ? planned.source : undefined;
-    if (source?.kind === 'host' && source.path === source.root && !source.isOptional)
-      lines.push(call('require', source.root));
-    if (planned.kind === 'bind') {
-      lines.push(call(`bind_${planned.source.kind}`, planned.source.path, path));
-      return;
-    }
-    lines.push(begin(path, source), ...planned.children.map(addEntry));
-    if (planned.kind !== 'writable') {
-      if (source || !isInSkeleton) lines.push('finish');
-      for (const child of planned.children) show(child, lines, !source || path === '/');
-      return;
-    }
-    for (const child of planned.children)
-      if (child.kind === 'link')
-        steps.withinWritable.push(call('options', '--symlink', child.target, child.path));
-      else show(child, steps.withinWritable, false);
-  };
-
-  show(root, steps.readOnly, false);
-  return steps;
-}
-
-function addEntry(planned: Planned): string {
-  const name = posix.basename(planned.path);
-  if (planned.kind === 'link') return call('add_link', name, planned.target);
-  if (planned.kind !== 'bind' || planned.isDirectory) return call('add_directory', name);
-  return planned.isDirectory === false ? call('add_file', name) : call('add_like', name, planned.source.path);
-}
-
-function call(name: string, ...words: string[]): string {
-  return `${name} ${quoted(...words)}`;
-}

@@ -1,0 +1,58 @@
+import { posix } from 'node:path';
+import { quoted } from '@intertie/common';
+import type { Planned, Source } from './plan.ts';
+
+/** A plan as lines of shell, which call SKELETON_FUNCTIONS. */
+export interface SkeletonSteps {
+  readOnly: string[];
+  /** Their options must follow those that mount the writable directories. */
+  withinWritable: string[];
+}
+
+export function skeletonSteps(root: Planned): SkeletonSteps {
+  const steps: SkeletonSteps = { readOnly: [], withinWritable: [] };
+  const roots: string[] = [];
+
+  const begin = (path: string, source: Source | undefined): string => {
+    if (!source) return call('begin', path);
+    if (!roots.includes(source.root)) roots.push(source.root);
+    return call(`begin_${source.kind}`, path, source.path, source.root, String(roots.indexOf(source.root)));
+  };
+
+  /** `isInSkeleton` says that the task is certain to see the skeleton's version of the parent. */
+  const show = (planned: Planned, lines: string[], isInSkeleton: boolean): void => {
+    const { path } = planned;
+    if (planned.kind === 'link') return;
+    const source = 'source' in planned ? planned.source : undefined;
+    if (source?.kind === 'host' && source.path === source.root && !source.isOptional)
+      lines.push(call('require', source.root));
+    if (planned.kind === 'bind') {
+      lines.push(call(`bind_${planned.source.kind}`, planned.source.path, path));
+      return;
+    }
+    lines.push(begin(path, source), ...planned.children.map(addEntry));
+    if (planned.kind !== 'writable') {
+      if (source || !isInSkeleton) lines.push('finish');
+      for (const child of planned.children) show(child, lines, !source || path === '/');
+      return;
+    }
+    for (const child of planned.children)
+      if (child.kind === 'link')
+        steps.withinWritable.push(call('options', '--symlink', child.target, child.path));
+      else show(child, steps.withinWritable, false);
+  };
+
+  show(root, steps.readOnly, false);
+  return steps;
+}
+
+function addEntry(planned: Planned): string {
+  const name = posix.basename(planned.path);
+  if (planned.kind === 'link') return call('add_link', name, planned.target);
+  if (planned.kind !== 'bind' || planned.isDirectory) return call('add_directory', name);
+  return planned.isDirectory === false ? call('add_file', name) : call('add_like', name, planned.source.path);
+}
+
+function call(name: string, ...words: string[]): string {
+  return `${name} ${quoted(...words)}`;
+}
