@@ -250,15 +250,15 @@ describe('a large shared input', () => {
     expect(a.finish(a.submit({ command: 'sleep 10', work })).sites).toEqual({ a: 1 });
   });
 
-  test('goes ahead with one task of a sweep, which then spreads', () => {
+  test('goes ahead of a sweep, which then spreads', () => {
     const world = new World({ a: {}, b: { cpus: 8 } });
     teach(world.a, { sites: ['a'] });
     world.said();
     const { sites } = world.a.finish(world.a.submit({ command: 'sleep 10', tasks: 200, work }));
     expect(world.said().slice(0, 3)).toEqual([
-      expect.stringMatching(/^a>b offer\+commit \d+$/),
-      expect.stringMatching('accepted'),
-      expect.stringMatching('running'),
+      'a>b prefetch download',
+      'b>a prefetched done',
+      expect.stringMatching(/^a>b offer\+commit \d+,/),
     ]);
     expect(sites.b).toBeGreaterThan(160);
   });
