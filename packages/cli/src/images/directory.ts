@@ -38,10 +38,12 @@ export async function directoryImage(path: string, platform: string): Promise<Im
   const [elf] = programs.flatMap((each) => readElf(join(root, each)) ?? []);
   if (elf) checkPlatform(`linux-${elf.arch}`, platform);
 
-  const names = statsOf(ENV_DIR)?.isDirectory() ? readdirSync(join(root, ENV_DIR)).sort() : [];
+  const names = statsOf(ENV_DIR)?.isDirectory() ? readdirSync(join(root, ENV_DIR)) : [];
   const files = {
     shell: SHELLS.find(statsOf),
-    envScripts: names.filter((name) => name.endsWith('.sh')).map((name) => textAt(`${ENV_DIR}/${name}`)),
+    envScripts: Object.fromEntries(
+      names.filter((name) => name.endsWith('.sh')).map((name) => [name, textAt(`${ENV_DIR}/${name}`)]),
+    ),
     runscript: statsOf(RUNSCRIPT) && textAt(RUNSCRIPT),
   };
   const kernelDirs = KERNEL_DIRS.map((name) => join(root, name));

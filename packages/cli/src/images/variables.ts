@@ -4,7 +4,7 @@ import { union } from 'es-toolkit';
 export const DEFAULT_PATH = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin'];
 
 /** An image's configuration cannot change where a task may write, or which GPUs it was given. */
-export const TASK_VARIABLES = ['HOME', 'CUDA_VISIBLE_DEVICES'];
+const TASK_VARIABLES = ['HOME', 'CUDA_VISIBLE_DEVICES'];
 
 /** The variables of an image's configuration as Apptainer sets them. It leaves out names that a shell cannot have. */
 export function imageVariables(env: string[]): string[] {

@@ -40,9 +40,9 @@ async function digestOfFile(path: string): Promise<string> {
 
 async function apptainerFilesOf({ entries, readBlobs }: TreeContent): Promise<ApptainerFiles> {
   const byPath = new Map(entries.map((entry) => [entry.path.slice(TREE_ROOT.length), entry]));
-  const envPaths = [...byPath.keys()]
-    .filter((path) => posix.dirname(path) === ENV_DIR && path.endsWith('.sh'))
-    .sort();
+  const envPaths = [...byPath.keys()].filter(
+    (path) => posix.dirname(path) === ENV_DIR && path.endsWith('.sh'),
+  );
   const hashes = [...envPaths, RUNSCRIPT].flatMap((path) => {
     const content = byPath.get(path)?.content;
     return content && content.bytes <= MAX_SCRIPT_BYTES ? content.hash : [];
@@ -53,7 +53,7 @@ async function apptainerFilesOf({ entries, readBlobs }: TreeContent): Promise<Ap
   const textAt = (path: string): string => texts.get(byPath.get(path)?.content?.hash) ?? '';
   return {
     shell: SHELLS.find((path) => byPath.has(path)),
-    envScripts: envPaths.map(textAt),
+    envScripts: Object.fromEntries(envPaths.map((path) => [posix.basename(path), textAt(path)])),
     runscript: byPath.has(RUNSCRIPT) ? textAt(RUNSCRIPT) : undefined,
   };
 }

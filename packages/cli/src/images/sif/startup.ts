@@ -1,7 +1,7 @@
 // Starts a command as Apptainer does, with the scripts that an image keeps in /.singularity.d.
 import { quoted } from '@intertie/common';
 import type { Startup } from '../image.ts';
-import { DEFAULT_PATH, TASK_VARIABLES } from '../variables.ts';
+import { DEFAULT_PATH } from '../variables.ts';
 
 export const ENV_DIR = '/.singularity.d/env';
 export const RUNSCRIPT = '/.singularity.d/runscript';
@@ -15,21 +15,35 @@ export const MAX_SCRIPT_BYTES = 2 ** 20;
 export interface ApptainerFiles {
   /** The first of SHELLS that the image has. */
   shell: string | undefined;
-  /** The text of each script in ENV_DIR, in the order of their names. */
-  envScripts: string[];
+  /** The text of each script in ENV_DIR, by its name. */
+  envScripts: Record<string, string>;
   runscript: string | undefined;
 }
 
-/** How Apptainer writes a Docker image's variable, which then yields to one that is already set. */
-const DOCKER_VARIABLE = /^export (\w+)="\$\{\1:-"/gm;
 const QUOTED = String.raw`"((?:\\.|[^"\\])*)"`;
+/** How Apptainer writes a Docker image's variable: as `export A="1"`, or as `export A="${A:-"1"}"`. */
+const DOCKER_VARIABLE = new RegExp(String.raw`^export (\w+)=(?:"\$\{\1:-)?${QUOTED}(?:\}")?$`, 'gm');
 
-export function startupOf(files: ApptainerFiles, ownVariables: string[]): Startup {
-  const { shell, envScripts, runscript } = files;
-  if (!shell) return startupWithoutShell(files);
+const unescaped = (text = ''): string => text.replace(/\\([$`"\\])/g, '$1');
+
+export function startupOf({ shell, envScripts, runscript }: ApptainerFiles, ownVariables: string[]): Startup {
+  // These are set beforehand, since the script would yield to a task's defaults, such as its LANG. Apptainer 1.4
+  // escapes each value twice, and its own interpreter undoes that, which a real shell does not.
+  const env = Object.entries(envScripts)
+    .filter(([name]) => name.startsWith('10-docker'))
+    .flatMap(([, text]) => [...text.matchAll(DOCKER_VARIABLE)])
+    .map(([, name, value]) => `${name}=${unescaped(unescaped(value))}`);
+  // An image with no shell was converted from a Docker image, so its runscript is Apptainer's own and can be parsed.
+  if (!shell)
+    return {
+      env,
+      prefix: [],
+      entrypoint: wordsOf('OCI_ENTRYPOINT', runscript),
+      cmd: wordsOf('OCI_CMD', runscript),
+    };
   return {
-    env: [],
-    prefix: envScripts.length > 0 ? [shell, '-c', environmentScript(files, ownVariables), 'sh'] : [],
+    env,
+    prefix: Object.keys(envScripts).length > 0 ? [shell, '-c', environmentScript(ownVariables), 'sh'] : [],
     // Otherwise the runscript of a Docker image would read its arguments as shell.
     entrypoint:
       runscript === undefined ? [] : [shell, '-c', `SINGULARITY_NO_EVAL=1 exec ${RUNSCRIPT} "$@"`, 'sh'],
@@ -37,14 +51,10 @@ export function startupOf(files: ApptainerFiles, ownVariables: string[]): Startu
   };
 }
 
-function environmentScript({ envScripts }: ApptainerFiles, own: string[]): string {
-  const ofDocker = envScripts.flatMap((text) =>
-    Array.from(text.matchAll(DOCKER_VARIABLE), ([, name = '']) => name),
-  );
-  const defaults = ofDocker.filter((name) => !own.includes(name) && !TASK_VARIABLES.includes(name));
+/** Runs the image's scripts, and then gives the user's `own` variables their values back. */
+function environmentScript(own: string[]): string {
   return [
     ...own.map((name) => `_intertie_${name}=$${name}`),
-    `unset _ ${defaults.join(' ')}`,
     'command -v source >/dev/null || alias source=.',
     // A function hides the command's words from the scripts.
     `_intertie_load() {
@@ -61,18 +71,8 @@ done
   ].join('\n');
 }
 
-/** An image with no shell was converted from a Docker image, so its scripts are Apptainer's own and can be parsed. */
-function startupWithoutShell({ envScripts, runscript = '' }: ApptainerFiles): Startup {
-  const unescaped = (text = ''): string => text.replace(/\\([$`"\\])/g, '$1');
-  const assignment = new RegExp(String.raw`^export (\w+)=(?:"\$\{\1:-)?${QUOTED}(?:\}")?$`, 'gm');
-  const env = Array.from(
-    envScripts.join('\n').matchAll(assignment),
-    ([, name, value]) => `${name}=${unescaped(value)}`,
-  );
-  const wordsOf = (name: string): string[] => {
-    const [, list = ''] = new RegExp(`^${name}='(.*)'$`, 'm').exec(runscript) ?? [];
-    const words = list.replaceAll(`'"'"'`, "'").matchAll(new RegExp(QUOTED, 'g'));
-    return Array.from(words, ([, word]) => unescaped(word));
-  };
-  return { env, prefix: [], entrypoint: wordsOf('OCI_ENTRYPOINT'), cmd: wordsOf('OCI_CMD') };
+function wordsOf(name: string, runscript = ''): string[] {
+  const [, list = ''] = new RegExp(`^${name}='(.*)'$`, 'm').exec(runscript) ?? [];
+  const words = list.replaceAll(`'"'"'`, "'").matchAll(new RegExp(QUOTED, 'g'));
+  return Array.from(words, ([, word]) => unescaped(word));
 }
