@@ -27,6 +27,8 @@ export interface JobOptions extends Omit<JobRequest, Derived> {
   table?: string;
   in?: string[];
   out?: string[];
+  image?: string;
+  entrypoint?: boolean;
   carry?: string[];
   leaveOut?: string[];
   conda?: string;
@@ -90,6 +92,16 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
     '--out <glob>',
     'bring back the files that match (repeatable; default: all that the task created or changed)',
     { parse: repeated },
+  ],
+  image: [
+    '--image <ref>',
+    'run in this image: docker://HOST/NAME:TAG or @DIGEST, an OCI or Docker archive, a .sif, or a directory',
+    { inJobFile: z.string('must be a text in quotes, such as "docker://debian:12" or "tool.sif"') },
+  ],
+  entrypoint: [
+    '--entrypoint',
+    "give the command's words to the image's entry point, as `apptainer run` does",
+    onOff,
   ],
   carry: [
     '--carry <path>',

@@ -7,10 +7,7 @@ import type { Image } from './image.ts';
 import { openImage } from './open.ts';
 import { imageVariables } from './variables.ts';
 
-export interface ImageOptions extends Pick<JobOptions, 'platform' | 'env'> {
-  image?: string;
-  entrypoint?: boolean;
-}
+type ImageOptions = Pick<JobOptions, 'image' | 'entrypoint' | 'platform' | 'env'>;
 
 /** The modules of a job file that name one tag must all get the same image, even if the tag moves meanwhile. */
 const opened = new Map<string, Promise<Image>>();

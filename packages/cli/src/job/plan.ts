@@ -57,7 +57,20 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
   const batch = isCommand || !first ? undefined : BatchScript.read(await readScript(first), commandLine);
   const options = batch?.options ?? commandLine;
 
-  const { array, each, table, in: _in, out: _out, carry, leaveOut, conda, venv, ...unchanged } = options;
+  const {
+    array,
+    each,
+    table,
+    in: _in,
+    out: _out,
+    image,
+    entrypoint,
+    carry,
+    leaveOut,
+    conda,
+    venv,
+    ...unchanged
+  } = options;
   const sweep = await sweepOf(batch ? args : words, options);
   const { indices, values } = sweep;
   const { in: paths = [], out, env } = sweep.options;
@@ -117,6 +130,6 @@ function startOf(
   const command = [...batch.interpreter.command, `./${file.path}`, ...args];
   if (!batch.needsLauncher) return { command, generated: [file] };
   const { launch, logFiles } = batch.launcherFor(indices);
-  const support = supportFiles(launch, text, batch.options.tags ?? [], environments);
+  const support = supportFiles(launch, text, batch.options, environments);
   return { command: [LAUNCHER_PATH, ...command], logFiles, launch, generated: [file, ...support] };
 }

@@ -1,10 +1,12 @@
 import type { JobOptions } from '../arguments/job-options.ts';
 import type { Environment } from '../environments/environment.ts';
+import { imageSoftware } from '../images/software.ts';
 import { carriedSoftware } from '../software/carried-paths.ts';
 import { combineSoftware, type Software } from '../software/software.ts';
 import { arrangeTrees } from '../trees/arrange.ts';
 
-export interface SoftwareOptions extends Pick<JobOptions, 'carry' | 'env' | 'platform'> {
+export interface SoftwareOptions
+  extends Pick<JobOptions, 'image' | 'entrypoint' | 'carry' | 'env' | 'platform'> {
   environments: Environment[];
   /** The job's script or command. */
   text: string;
@@ -14,6 +16,8 @@ export interface SoftwareOptions extends Pick<JobOptions, 'carry' | 'env' | 'pla
 /** Finds all that the job brings with it. */
 export async function softwareOf(options: SoftwareOptions): Promise<Software> {
   const parts: Software[] = [];
+  if (options.image !== undefined || options.entrypoint)
+    parts.push(await imageSoftware(options, options.text !== ''));
   const { skips } = options;
   if (options.carry) parts.push(await carriedSoftware(options.carry, options.text, skips));
   if (options.environments.length > 0) {

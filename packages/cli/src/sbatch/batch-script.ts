@@ -64,8 +64,8 @@ export class BatchScript {
 
   /** Warns of a script that loads software but asks for no tag, since the load will fail. */
   get warning(): string | undefined {
-    const { tags, conda, venv } = this.options;
-    if (!this.#firstLoad || tags?.length || conda || venv) return undefined;
+    const { tags, conda, venv, image } = this.options;
+    if (!this.#firstLoad || tags?.length || conda || venv || image) return undefined;
     const text =
       'This loads software, but the job asks for no tag or environment. `submit --check` prints the lines to add.';
     return atLine(this.script.given, this.#firstLoad, text);

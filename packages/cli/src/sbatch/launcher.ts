@@ -34,6 +34,8 @@ HYDRA_LAUNCHER=\${HYDRA_LAUNCHER:-fork}
 INTERTIE_PATH=$PATH
 # env would take a name with "=" for a variable.
 case $1 in *=*) exec "$@" ;; esac
+# An image may have no env.
+[ -x /usr/bin/env ] || exec "$@"
 exec /usr/bin/env ${quoted(`BASH_FUNC_module%%=${MODULE_FUNCTION}`)} "$@"
 `;
 }

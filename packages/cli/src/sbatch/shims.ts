@@ -1,6 +1,7 @@
 // Shims for the programs that a cluster has and a task lacks, such as `module` and `conda`. A site's tag has already
 // done their work when the script starts.
 import { pickBy } from 'es-toolkit';
+import type { JobOptions } from '../arguments/job-options.ts';
 import type { Environment } from '../environments/environment.ts';
 import type { LocalFile } from '../files/local-entry.ts';
 import { type LauncherSettings, launcherScript, SUPPORT_DIR } from './launcher.ts';
@@ -13,7 +14,7 @@ export const LAUNCHER_PATH = `${SUPPORT_DIR}/launch`;
 export function supportFiles(
   launch: LauncherSettings,
   scriptText: string,
-  tags: readonly string[],
+  { tags = [], image }: JobOptions,
   environments: Environment[],
 ): LocalFile[] {
   const load =
@@ -29,10 +30,10 @@ esac
 `;
   const module = moduleShim(scriptText, tags, environments);
   const condaShims = { activate: `#!/bin/sh\n${load}\n`, conda, mamba: conda, micromamba: conda };
-  // A conda environment that the job carries comes with shims of its own.
+  // A conda environment that the job carries comes with shims of its own, and an image may have the real programs.
   const optionalShims = {
     ml: module,
-    ...(environments.some(({ kind }) => kind === 'conda') ? {} : condaShims),
+    ...(image || environments.some(({ kind }) => kind === 'conda') ? {} : condaShims),
   };
   const mentioned = pickBy(optionalShims, (_, name) => new RegExp(`\\b${name}\\b`).test(scriptText));
   const shims = { module, ...(launch.allocation && { srun: srunScript(launch.allocation) }), ...mentioned };
