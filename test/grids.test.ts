@@ -108,6 +108,14 @@ describe.skipIf(!inject('slurm') || !inject('sandboxed'))('two Slurm clusters an
     expectOrdinaryDirectory(net, site, MANY_FILES),
   );
 
+  test.each(['b', 'c'])("a sample sheet's cells reach a task at %s as text", async (site) => {
+    const cwd = scratch({ 's.csv': `id\n"it's $(id)\n{index}"\n` });
+    const words = ['--table', 's.csv', '--env', 'V={id}', '--', 'sh', '-c', 'echo {id} "$V"'];
+    expect(await net.ok(['run', '--sites', site, ...words], cwd)).toBe(
+      `it's $(id)\n{index} it's $(id)\n{index}\n`,
+    );
+  });
+
   test("a guest that fails at once gets its second try on the cluster's other node", async () => {
     const id = await net.submit('--sites b', 'exit 42');
     expect(await net.ended(id)).toMatchObject([{ state: 'failed', cause: 'exit-code', attempts: 2 }]);

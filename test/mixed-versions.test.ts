@@ -45,6 +45,15 @@ describe.runIf(inject('firstRelease') && inject('sandboxed'))('a federation of b
     }
   });
 
+  test('the old host gets no task with cells, and keeps the file of --each as text', async () => {
+    const cwd = scratch({ 's.csv': 'id\nA\n', 'a; b.txt': 'text\n' });
+    const { stderr } = await net.run(['run', '--sites', 'b', '--table', 's.csv', '--', 'echo', '{id}'], cwd);
+    expect(stderr).toMatch('b runs an older Intertie');
+    expect(await net.ok(['run', '--sites', 'b', '--each', '*.txt', '--', 'sh', '-c', 'cat {}'], cwd)).toBe(
+      'text\n',
+    );
+  });
+
   test('the old host gets no task with links or more than 64 inputs', async () => {
     const many = scratch(Object.fromEntries(Array.from({ length: 65 }, (_, at) => [`${at}`, ''])));
     const linked = scratch({ file: '' });

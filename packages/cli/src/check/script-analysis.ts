@@ -25,6 +25,12 @@ const LAUNCHER_VALUES = new Map([
   ['$INTERTIE_TASK_INDEX', '{index}'],
 ]);
 
+/** A file that is here and is not sent may be one that the job takes from an earlier job. */
+function unlessTaken(finding: Finding): Finding {
+  if (!finding.add) return finding;
+  return remark(finding.line, `${finding.text} Give it to --in, unless it comes with --from-job.`);
+}
+
 /** Static analysis of a script: finds what would go wrong at another site, without running anything. */
 export class ScriptAnalysis {
   readonly #lines: string[];
@@ -67,6 +73,7 @@ export class ScriptAnalysis {
     const software = this.#dropMarkedOk(softwareFindings(trace, tags, environments));
     const allTags = [...tags, ...software.flatMap(({ add }) => add?.value ?? [])];
     const reads = await readsOf(trace, files, outputs);
+    if (this.plan.request.fromJobs) reads.findings = reads.findings.map(unlessTaken);
     const addedInputs = this.#dropMarkedOk(reads.findings).flatMap(({ add }) => add?.value ?? []);
     const isSweep = (this.plan.launch?.array?.count ?? 1) > 1;
     const guesses = this.#dropMarkedOk([

@@ -1,5 +1,6 @@
 // Finds the words of a command that some program reads as code, such as the one after `sh -c`.
 import { basename } from 'node:path';
+import { takeWhile } from 'es-toolkit';
 
 export interface CodeWord {
   position: number;
@@ -25,6 +26,8 @@ const CODE_OPTIONS: [program: RegExp, option: RegExp, language: CodeWord['langua
   [/^(matlab|octave|php)$/, /^(-r|-batch|--eval)$/, 'other'],
 ];
 
+const SCRIPT_OR_MODULE = /^(-m|[^-].*\.(py|pl|rb|[Rr]|jl|[cm]?js|lua|php))$/;
+
 /** These take their code as their first operand. */
 const CODE_OPERAND = /^([gmn]?awk|sed)$/;
 
@@ -40,7 +43,11 @@ export function codeWordsOf(words: readonly string[]): CodeWord[] {
     if (EVALUATOR.test(program) && (at === 0 || WRAPPER.test(programs[0] ?? '')))
       return later.map((position) => ({ position, program, language: 'shell' }));
     const [, option, language = 'other'] = CODE_OPTIONS.find(([name]) => name.test(program)) ?? [];
-    const positions = option ? later.filter((position) => option.test(words[position - 1] ?? '')) : [];
+    const isCode = (position: number): boolean => option?.test(words[position - 1] ?? '') ?? false;
+    // In `python3 fit.py -c x`, the option is the script's own.
+    const isOwn = (position: number): boolean =>
+      language === 'shell' || isCode(position) || !SCRIPT_OR_MODULE.test(words[position] ?? '');
+    const positions = takeWhile(later, isOwn).filter(isCode);
     if (positions.length === 0 && CODE_OPERAND.test(program)) {
       const isOperand = (position: number): boolean =>
         !words[position]?.startsWith('-') && !/^-[vF]$/.test(words[position - 1] ?? '');

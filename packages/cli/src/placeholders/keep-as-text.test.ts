@@ -51,6 +51,10 @@ test('a script keeps its own arguments, and an empty cell is an empty word', () 
   expect(run(['sh', '-c', 'printf "%s|" "$0" $# "$@" {x} {n}', 'me', 'a', '{n}'], '')).toBe('me|2|a|2||2|');
 });
 
+test("an option after a script's name takes any cell", () => {
+  expect(run(['echo', 'python3', 'fit.py', '-c', '{x}'], '(a)')).toBe('python3 fit.py -c (a)\n');
+});
+
 test('a shell in the prefix counts too', () => {
   expect(run(['printf %s {x}'], AWKWARD, ['sh', '-c'])).toBe(AWKWARD);
 });

@@ -90,7 +90,11 @@ function split(text: string, options: Options): Row[] {
   const lines = text.split('\n');
   const rows: Row[] = [];
   let line = 1;
+  const skipEmptyLines = (): void => {
+    while ((options.trim ? lines[line - 1]?.trim() : lines[line - 1]) === '') line++;
+  };
   const keep = (cells: string[]): null => {
+    skipEmptyLines();
     if (cells.some((cell) => cell.trim() !== ''))
       rows.push({ line, start: lines[line - 1]?.slice(0, START_CHARS) ?? '', cells });
     if (rows.length > LIMITS.tasksWithOwnInputs + 1)
@@ -99,8 +103,15 @@ function split(text: string, options: Options): Row[] {
     return null;
   };
   try {
-    parse(text, { ...options, record_delimiter: '\n', relax_column_count: true, on_record: keep });
+    parse(text, {
+      ...options,
+      record_delimiter: '\n',
+      relax_column_count: true,
+      skip_empty_lines: true,
+      on_record: keep,
+    });
   } catch (error) {
+    skipEmptyLines();
     throw error instanceof CsvError ? new QuoteError(line, error.code) : error;
   }
   return rows;

@@ -1,5 +1,7 @@
 // Reads a sample sheet as spreadsheets, R and pandas save it. Every cell stays the text that it is.
-import { readFile, stat } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
 import { decodeText, formatSize, UserError } from '@intertie/common';
 import { LIMITS } from '@intertie/protocol';
 import { dropRightWhile } from 'es-toolkit';
@@ -19,11 +21,13 @@ export async function readSheet(path: string, wanted: ReadonlySet<string>): Prom
   const stats = await stat(path).catch(() => undefined);
   if (!stats || stats.isDirectory())
     throw new UsageError(`There is no sample sheet called ${JSON.stringify(path)}. Check the path.`);
-  if (stats.size > LIMITS.sheetBytes)
+  // The sheet may be a pipe, as from <(head samples.csv), whose size is not known beforehand.
+  const bytes = await buffer(createReadStream(path, { end: LIMITS.sheetBytes }));
+  if (bytes.length > LIMITS.sheetBytes)
     throw new UserError(
       `${path} is over ${formatSize(LIMITS.sheetBytes)}, the limit for a sample sheet. Split it, or drop the columns that the job does not use.`,
     );
-  return parseSheet(await readFile(path), path, wanted);
+  return parseSheet(bytes, path, wanted);
 }
 
 export function parseSheet(bytes: Uint8Array, path: string, wanted: ReadonlySet<string>): Sheet {
