@@ -91,9 +91,10 @@ export class OpenJob {
   /** These two fields are set at the first placement, and cleared once the estimator has learned from them. */
   waitFeatures: WaitFeatures | undefined;
   deadlineFeatures: DeadlineFeatures | undefined;
-  /** These two fields are not stored, so they cover only the time since the gateway started. */
+  /** These three fields are not stored, so they cover only the time since the gateway started. */
   hasLeftHome = false;
   hasSucceededAtHome = false;
+  succeededAt: Set<SiteId> | undefined;
   /** Under --verify: the sites whose results have been compared, and the well-rated ones that were outvoted. */
   comparisons: { voters: Set<SiteId>; dissenters: Set<SiteId> } | undefined;
   readonly firstGroup = new PlacementGroup(this, NO_SITES, NO_SITES);

@@ -74,6 +74,11 @@ describe('a program that is too new for some sites', () => {
     expect([b.runs.length, c.runs.length]).toEqual([2, 0]);
   });
 
+  test('goes on using a site of the same level at which it has run', () => {
+    const { a } = spoiled(new World({ a: site(3), b: site(3), c: site(3) }), ['b']);
+    expect(a.finish(a.submit({ tasks: 30, command: 'sleep 20' })).sites.c).toBeGreaterThan(10);
+  });
+
   test('tries another site of the same level if --sites leaves no better', () => {
     const { a } = spoiled(new World({ a: site(4), b: site(4), c: site(4), d: site(4) }), ['b', 'c']);
     expect(a.finish(a.submit({ tasks: 9, sites: ['b', 'c', 'd'] })).sites).toEqual({ d: 9 });

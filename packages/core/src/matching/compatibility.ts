@@ -26,6 +26,8 @@ export class Compatibility {
 
   /** The site can run the job after all, so its failure was particular to one task or one node. */
   onSuccess(job: OpenJob, site: SiteId): void {
+    job.succeededAt ??= new Set();
+    job.succeededAt.add(site);
     forget(job, [site]);
   }
 
@@ -34,8 +36,14 @@ export class Compatibility {
     forget(job, sitesTooOldFor(task));
   }
 
-  /** Why the job's tasks should avoid the site. Home runs the user's programs, unless it has failed one itself. */
-  obstacleAt({ progress: { tooOld } }: OpenJob, site: SiteId): Obstacle | undefined {
+  /** Why the job's tasks should avoid the site. One that has run a task of the job need not be any newer. */
+  obstacleAt(job: OpenJob, site: SiteId): Obstacle | undefined {
+    const obstacle = this.#obstacleByAge(job, site);
+    return obstacle === 'no-newer' && job.succeededAt?.has(site) ? undefined : obstacle;
+  }
+
+  /** Home runs the user's programs, unless it has failed one itself. */
+  #obstacleByAge({ progress: { tooOld } }: OpenJob, site: SiteId): Obstacle | undefined {
     if (!tooOld) return undefined;
     const wanted = Object.values(tooOld).reduce(combinedAbi, {});
     const nodes = this.profileOf(site)?.nodeClasses ?? [];
@@ -50,7 +58,7 @@ export class Compatibility {
     const tried = sitesTooOldFor(task);
     const mayTryBlindly = tried.length < MAX_BLIND_TRIES && !tried.includes(this.self);
     return sites.some((site) => {
-      const obstacle = this.obstacleAt(job, site);
+      const obstacle = this.#obstacleByAge(job, site);
       return !tried.includes(site) && (!obstacle || (mayTryBlindly && obstacle === 'no-newer'));
     });
   }
