@@ -157,12 +157,15 @@ describe.skipIf(!inject('slurm') || !inject('sandboxed'))('two Slurm clusters an
     expect(await net.ended(await runMpiExample(net, 'a', 3))).toMatchObject([{ state: 'succeeded' }]);
   });
 
-  test.skipIf(!inject('mpi'))("a guest's MPI ranks reach each other on two nodes", async () => {
-    const id = await runMpiExample(net, 'b', 5);
-    // Over TCP, MPICH 4.0 may never return from MPI_Finalize, with or without us.
-    await net.a.client.cancel(id);
-    await expect.poll(() => queueOf(net.two)).toEqual([]);
-  });
+  test.skipIf(!inject('mpi')).each([false, true])(
+    "a guest's MPI ranks reach each other on two nodes, carried: %s",
+    async (isCarried) => {
+      const id = await runMpiExample(net, 'b', 5, { isCarried });
+      // Over TCP, MPICH 4.0 may never return from MPI_Finalize, with or without us.
+      await net.a.client.cancel(id);
+      await expect.poll(() => queueOf(net.two)).toEqual([]);
+    },
+  );
 
   test.each(['a', 'c'])('the doctor finds nothing broken at %s', async (site) => {
     const { code, stdout } = await intertie(['doctor', '--json', '--dir', net[site].dir]);
