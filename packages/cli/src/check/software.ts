@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
+import { isCondaEnvironment, isVenv } from '../environments/environment.ts';
 import {
   environmentOf,
   type Module,
@@ -8,8 +9,8 @@ import {
   modulesLoadedBy,
   tagFor,
 } from '../sbatch/modules.ts';
-import { activatedBy, type ScriptEnvironments } from './environments.ts';
-import { type Findings, problem, remark } from './finding.ts';
+import { activatedBy, type ScriptEnvironments, undeclaredEnvironment } from './environments.ts';
+import { type Finding, type Findings, problem, remark } from './finding.ts';
 import { isSystemPath } from './outside-paths.ts';
 import { UNKNOWN } from './scope.ts';
 import type { Trace } from './trace.ts';
@@ -41,9 +42,16 @@ export function* softwareFindings(
       yield remark(line, `Most sites give a task no network. Send what ${program} gets as an input.`);
     const mayBeProvided = tags.length > 0 || loadsAny || environments.hasProgram(program);
     const home = mayBeProvided ? undefined : privateDirectoryOf(program);
-    const text = `${program} is in ${home}, which a task does not see. Ask for a tag that provides it.`;
-    if (home) yield problem(line, text, { option: '--needs', value: program });
+    if (home) yield privateProgram(line, program, home);
   }
+}
+
+function privateProgram(line: number, program: string, directory: string): Finding {
+  const prefix = posix.dirname(directory);
+  if (isVenv(prefix)) return undeclaredEnvironment(line, 'venv', prefix);
+  if (isCondaEnvironment(prefix)) return undeclaredEnvironment(line, 'conda', prefix);
+  const text = `${program} is in ${directory}, which a task does not see. Ask for a tag that provides it.`;
+  return problem(line, text, { option: '--needs', value: program });
 }
 
 /** Reports each module or environment that the command loads and that no site could provide. */

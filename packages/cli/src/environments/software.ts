@@ -7,11 +7,13 @@ import { note } from '../terminal/print.ts';
 import { type CarriedTree, carry, carryFiles } from '../trees/carry.ts';
 import { activationPrefix, activationScripts, prependLine } from './activation.ts';
 import { abiOfPackages, condaVariables } from './conda-records.ts';
-import { absentSiteDirectories, carryWithLinks, ownPaths, pythonPaths } from './contents.ts';
 import type { Environment } from './environment.ts';
 import { type Libraries, outsideLibraries } from './libraries.ts';
+import { carryWithLinks } from './links.ts';
 import { realPathOf } from './local-files.ts';
+import { ownPaths } from './own-paths.ts';
 import { type Python, pythonOf } from './python.ts';
+import { absentSiteDirectories, pythonPaths } from './python-paths.ts';
 import { rUserLibraries } from './r.ts';
 import { scriptSupport } from './script-support.ts';
 
