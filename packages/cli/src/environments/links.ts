@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { memoize } from 'es-toolkit';
 import { isInSystem, isInside } from '../files/paths.ts';
 import { type CarriedPath, type CarriedTree, carry } from '../trees/carry.ts';
-import { realPathOf } from './local-files.ts';
+import { holdsSystemPrograms, realPathOf } from './local-files.ts';
 import type { Python } from './python.ts';
 import { isVersionControl } from './source-code.ts';
 
@@ -16,12 +16,14 @@ export async function carryWithLinks(
   python: Python | undefined,
   isUnwanted: (path: string) => boolean,
 ): Promise<CarriedTree[]> {
-  const staysLink = python && !isInSystem(python.interpreter) ? python.interpreter : undefined;
   const targetOf = memoize((link: string) => resolve(dirname(link), readlinkSync(link)));
   const leadsOut = memoize((link: string) => !paths.some((root) => isWithin(root, targetOf(link))));
-  const follows = (link: string): boolean =>
-    (leadsOut(link) || (isInSystem(targetOf(link)) && realPathOf(link) === python?.interpreter)) &&
-    realPathOf(link) !== staysLink;
+  const follows = (link: string): boolean => {
+    if (!leadsOut(link) && !holdsSystemPrograms(dirname(targetOf(link)))) return false;
+    const real = realPathOf(link) ?? '';
+    // Any other Python finds its libraries from where it lies.
+    return real !== python?.interpreter || holdsSystemPrograms(dirname(real));
+  };
   const trees = await carry(
     paths.map((each) => ({
       ...each,

@@ -15,6 +15,11 @@ export function realPathOf(path: string): string | undefined {
   return attempt(() => realpathSync.native(path))[1] ?? undefined;
 }
 
+/** Whether a host keeps its own programs in this directory. */
+export function holdsSystemPrograms(directory: string): boolean {
+  return /^(\/usr(\/local)?)?\/s?bin$/.test(directory);
+}
+
 export function isDirectory(path: string): boolean {
   return attempt(() => statSync(path).isDirectory())[1] ?? false;
 }

@@ -11,7 +11,7 @@ import { isInSystem } from '../files/paths.ts';
 import { readElf } from '../programs/elf.ts';
 import { activationPrefix, activationScripts } from './activation.ts';
 import type { Environment } from './environment.ts';
-import { realPathOf, textOf } from './local-files.ts';
+import { holdsSystemPrograms, realPathOf, textOf } from './local-files.ts';
 
 const TIMEOUT_MS = 60_000;
 
@@ -69,7 +69,7 @@ export async function pythonOf(
     userVariables: Object.keys(variables),
   });
   // A module's Python finds its libpython only through this variable, and the module may not be loaded.
-  const ownLibraries = isInSystem(interpreter) ? undefined : join(dirname(interpreter), '../lib');
+  const ownLibraries = holdsSystemPrograms(dirname(interpreter)) ? undefined : join(dirname(interpreter), '../lib');
   const LD_LIBRARY_PATH = compact([process.env.LD_LIBRARY_PATH, ownLibraries]).join(':');
   const env = { PATH: '/usr/bin:/bin', HOME: homedir(), LANG: 'C.UTF-8', LD_LIBRARY_PATH, ...variables };
   try {

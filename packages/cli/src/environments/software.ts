@@ -10,7 +10,7 @@ import { abiOfPackages, condaVariables } from './conda-records.ts';
 import type { Environment } from './environment.ts';
 import { type Libraries, outsideLibraries } from './libraries.ts';
 import { carryWithLinks } from './links.ts';
-import { realPathOf } from './local-files.ts';
+import { holdsSystemPrograms, realPathOf } from './local-files.ts';
 import { ownPaths } from './own-paths.ts';
 import { type Python, pythonOf } from './python.ts';
 import { absentSiteDirectories, pythonPaths } from './python-paths.ts';
@@ -24,7 +24,6 @@ const PYTHON_VARIABLES = ['PYTHONPATH', 'PYTHONNOUSERSITE', 'PYTHONUSERBASE'];
  * this path once for each directory of ours, are never found by the host's own programs.
  */
 const LIBRARIES = '/run/intertie-libraries';
-const SYSTEM_PROGRAMS = /^(\/usr(\/local)?)?\/s?bin$/;
 
 type Variables = Record<string, string>;
 
@@ -131,7 +130,7 @@ async function libraryTrees(
   if (byName.size === 0) return ownPathTrees;
   const files = [...byName].map(([name, source]) => ({ name, source }));
   const own = uniq([...directories, ...programDirectories]).filter(
-    (directory) => !SYSTEM_PROGRAMS.test(directory),
+    (directory) => !holdsSystemPrograms(directory),
   );
   const byNameTrees = own.map((directory) => carryFiles(join(LIBRARIES, directory), label, files));
   return [...ownPathTrees, ...(await Promise.all(byNameTrees))];
