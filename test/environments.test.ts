@@ -198,8 +198,15 @@ describe.runIf(inject('sandboxed') && inject('testSoftware'))('environments', ()
   });
 
   test('a command from the active environment gets a hint at the option', async () => {
-    const home = scratch({ 'venv/bin/tool': '' });
+    const home = scratch({
+      'venv/bin/tool': '',
+      'venv/bin/python': '',
+      'venv/pyvenv.cfg': '',
+      'job.sh': '#!/bin/sh\ntool\n',
+    });
     const env = { VIRTUAL_ENV: join(home, 'venv'), PATH: `${home}/venv/bin:${process.env.PATH}` };
     expect((await inHome(home, ['submit', '--', 'tool'], { env })).stderr).toContain(`--venv ${home}/venv`);
+    const { stdout } = await inHome(home, ['submit', '--check', 'job.sh'], { env });
+    expect(stdout.match(/^#INTERTIE .*/gm)).toEqual([`#INTERTIE --venv ${home}/venv`]);
   });
 });

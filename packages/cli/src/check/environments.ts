@@ -5,6 +5,7 @@ import { attemptAsync } from 'es-toolkit';
 import {
   CONDA_SET_UP,
   type Environment,
+  isCondaEnvironment,
   isNameOf,
   isVenv,
   replacesModule,
@@ -14,6 +15,7 @@ import { absolutePath, realPathOf } from '../environments/local-files.ts';
 import { isInside } from '../files/paths.ts';
 import { moduleOf, modulesLoadedBy } from '../sbatch/modules.ts';
 import { type Finding, problem } from './finding.ts';
+import { privateDirectoryOf } from './private-programs.ts';
 import { UNKNOWN } from './scope.ts';
 import type { Trace } from './trace.ts';
 
@@ -47,11 +49,24 @@ export class ScriptEnvironments {
   /** Adds those that the script activates and this machine has, each with the finding that asks for it. */
   async withSuggested({ calls, paths }: Trace, hasTags: boolean): Promise<[ScriptEnvironments, Finding[]]> {
     const activations = calls.map(({ line, program, args }) => ({ line, value: activatedBy(program, args) }));
-    const wanted = {
+    const venvs = paths.map(({ line, path }) => ({ line, value: venvOf(path) }));
+    // A script may also count on the environment that is active in the shell that submits it.
+    const inherited = calls.flatMap(({ line, program }) => {
+      const directory = this.environments.length === 0 && !hasTags && privateDirectoryOf(program);
+      return directory ? { line, value: posix.dirname(directory) } : [];
+    });
+    const activated = {
       // A tag may be what provides the environment.
       conda: hasTags ? undefined : activations.findLast(({ value }) => value),
-      venv: paths.map(({ line, path }) => ({ line, value: venvOf(path) })).find(({ value }) => value),
+      venv: venvs.find(({ value }) => value),
     };
+    const wanted =
+      activated.conda || activated.venv
+        ? activated
+        : {
+            conda: inherited.find(({ value }) => isCondaEnvironment(value)),
+            venv: inherited.find(({ value }) => isVenv(value)),
+          };
     const all = [...this.environments];
     const findings: Finding[] = [];
     for (const kind of ['conda', 'venv'] as const) {

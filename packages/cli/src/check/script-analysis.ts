@@ -71,7 +71,7 @@ export class ScriptAnalysis {
     const files = new TaskFiles(this.plan, this.inputs);
 
     const software = this.#dropMarkedOk(softwareFindings(trace, tags, environments));
-    const allTags = [...tags, ...software.flatMap(({ add }) => (add?.option === '--needs' ? add.value : []))];
+    const allTags = [...tags, ...software.flatMap(({ add }) => add?.value ?? [])];
     const reads = await readsOf(trace, files, outputs);
     if (this.plan.request.fromJobs) reads.findings = reads.findings.map(unlessTaken);
     const addedInputs = this.#dropMarkedOk(reads.findings).flatMap(({ add }) => add?.value ?? []);

@@ -1,6 +1,4 @@
-import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
-import { isCondaEnvironment, isVenv } from '../environments/environment.ts';
 import {
   environmentOf,
   type Module,
@@ -9,16 +7,15 @@ import {
   modulesLoadedBy,
   tagFor,
 } from '../sbatch/modules.ts';
-import { activatedBy, type ScriptEnvironments, undeclaredEnvironment } from './environments.ts';
-import { type Finding, type Findings, problem, remark } from './finding.ts';
-import { isSystemPath } from './outside-paths.ts';
+import { activatedBy, type ScriptEnvironments } from './environments.ts';
+import { type Findings, problem, remark } from './finding.ts';
+import { privateDirectoryOf } from './private-programs.ts';
 import { UNKNOWN } from './scope.ts';
 import type { Trace } from './trace.ts';
 
 const SLURM_COMMANDS = /^(sbatch|salloc|squeue|scontrol|scancel|sacct|sstat|sinfo|sbcast|seff)$/;
 const QSUB_COMMANDS = /^(qsub|qstat|qdel|qalter|qrsh|pbsdsh)$/;
 const USES_NETWORK = /^(wget|curl|ssh|scp|git (clone|pull|fetch)|(pip3?|conda|mamba) (install|create))( |$)/;
-const HAS_SHIM = /^(srun|module|ml|conda|mamba|micromamba)$/;
 
 interface Load {
   name: string;
@@ -42,16 +39,9 @@ export function* softwareFindings(
       yield remark(line, `Most sites give a task no network. Send what ${program} gets as an input.`);
     const mayBeProvided = tags.length > 0 || loadsAny || environments.hasProgram(program);
     const home = mayBeProvided ? undefined : privateDirectoryOf(program);
-    if (home) yield privateProgram(line, program, home);
+    const text = `${program} is in ${home}, which a task does not see. Ask for a tag that provides it.`;
+    if (home) yield problem(line, text, { option: '--needs', value: program });
   }
-}
-
-function privateProgram(line: number, program: string, directory: string): Finding {
-  const prefix = posix.dirname(directory);
-  if (isVenv(prefix)) return undeclaredEnvironment(line, 'venv', prefix);
-  if (isCondaEnvironment(prefix)) return undeclaredEnvironment(line, 'conda', prefix);
-  const text = `${program} is in ${directory}, which a task does not see. Ask for a tag that provides it.`;
-  return problem(line, text, { option: '--needs', value: program });
 }
 
 /** Reports each module or environment that the command loads and that no site could provide. */
@@ -92,13 +82,4 @@ function loadedBy(program: string, args: string[]): Load[] {
   const name = posix.basename(activatedBy(program, args) ?? '');
   if (name) return [{ name, module: environmentOf(name), isConda: true }];
   return modulesLoadedBy(program, args).map((each) => ({ name: each, module: moduleOf(each) }));
-}
-
-/** The directory of a program that is found only through this user's own PATH. */
-function privateDirectoryOf(program: string): string | undefined {
-  if (!/^\w[\w.+-]*$/.test(program) || HAS_SHIM.test(program)) return undefined;
-  const directories = (process.env.PATH ?? '')
-    .split(':')
-    .filter((dir) => dir.startsWith('/') && existsSync(`${dir}/${program}`));
-  return directories.some((dir) => isSystemPath(dir)) ? undefined : directories[0];
 }

@@ -69,7 +69,9 @@ export async function pythonOf(
     userVariables: Object.keys(variables),
   });
   // A module's Python finds its libpython only through this variable, and the module may not be loaded.
-  const ownLibraries = holdsSystemPrograms(dirname(interpreter)) ? undefined : join(dirname(interpreter), '../lib');
+  const ownLibraries = holdsSystemPrograms(dirname(interpreter))
+    ? undefined
+    : join(dirname(interpreter), '../lib');
   const LD_LIBRARY_PATH = compact([process.env.LD_LIBRARY_PATH, ownLibraries]).join(':');
   const env = { PATH: '/usr/bin:/bin', HOME: homedir(), LANG: 'C.UTF-8', LD_LIBRARY_PATH, ...variables };
   try {
