@@ -117,7 +117,7 @@ function carriedScripts({ environments, skips }: EnvironmentOptions, trees: Carr
 /** A shell that cannot start a program for want of its loader goes on to the next program of that name in PATH. */
 function loaderCheckLine(loader: string, label: string): string {
   const message = `${label} needs the C library that has ${loader}, which this image or system lacks. Use an image with glibc.`;
-  return `[ -e ${quoted(loader)} ] || { echo ${quoted(message)} >&2; exit 126; }`;
+  return `[ -e ${quoted(loader)} ] || { echo ${quoted(message)} >&2; exit 1; }`;
 }
 
 /** `directories` are those of the programs that may load any of the extension modules. */
