@@ -98,6 +98,7 @@ describe('every route', () => {
       'GET /v1/usage-totals',
       'POST /v1/blobs',
       'POST /v1/blobs/missing',
+      'POST /v1/blobs/{hash}/offset',
       'POST /v1/dashboard/codes',
       'POST /v1/jobs',
       'POST /v1/jobs/check',
@@ -106,6 +107,8 @@ describe('every route', () => {
       'POST /v1/modular-jobs/check',
       'POST /v1/modular-jobs/estimate',
       'POST /v1/removals',
+      'POST /v1/trees',
+      'POST /v1/trees/missing',
       'PUT /v1/blobs/{hash}',
     ]);
   });

@@ -5,6 +5,7 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { Client, endpointOf } from '@intertie/api';
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
+import { upload } from '../packages/cli/src/files/upload.ts';
 import { scratch, start } from './support/command.ts';
 import { Federation } from './support/federation.ts';
 
@@ -17,8 +18,9 @@ const shell = (script, cwd) => execFileSync('sh', ['-ec', script], { cwd, encodi
 /** Stands between the command and site a, and counts what is sent. `onSent` may break or pause the connection. */
 async function proxy(onSent = () => undefined) {
   const seen = { bytes: 0 };
+  const { port } = new URL(endpointOf(net.a.dir).url);
   const server = createServer((socket) => {
-    const gateway = connect(new URL(endpointOf(net.a.dir).url).port, '127.0.0.1');
+    const gateway = connect(port, '127.0.0.1');
     for (const [from, to] of [
       [socket, gateway],
       [gateway, socket],
@@ -64,6 +66,14 @@ describe.skipIf(!inject('sandboxed'))('--carry', () => {
     const script = `cd ${dir}/name/ref; pwd -P; find . -printf '%p %y %m %T@ %l\\n' | sort; cat out; [ a.fa -ef b.fa ]`;
     const words = ['run', '--sites', 'b', '--carry', 'name/ref', '--carry', 'data', '--', 'sh', '-ec'];
     expect(await net.ok([...words, `${script}; ! touch new 2>/dev/null`], dir)).toBe(shell(script));
+  });
+
+  test('a path in the home directory is also in that of the task', async () => {
+    const HOME = scratch({ 'ref/a.fa': 'ACGT' });
+    const words = ['run', '--sites', 'b', '--carry', '~/ref', '--', 'sh', '-c', 'cat ~/ref/a.fa'];
+    expect((await start(words, { cwd: scratch(), env: { HOME, INTERTIE_DIR: net.a.dir } }).done).stdout).toBe(
+      'ACGT',
+    );
   });
 
   test('a tree is sent once, then only what changed, and again when the gateway has lost it', async () => {
@@ -112,6 +122,23 @@ describe.skipIf(!inject('sandboxed'))('--carry', () => {
     },
   );
 
+  test('a source that cannot seek, such as a layer of an image, goes on from the middle too', async () => {
+    const content = randomBytes(20 * MB);
+    const blob = blobOf(content);
+    async function* broken() {
+      yield content.subarray(0, 5 * MB);
+      await expect.poll(() => readdirSync(join(net.a.dir, 'files/incoming')).join()).toContain(blob.hash);
+      throw new Error('broken');
+    }
+    await expect(net.a.client.resumeUpload(blob, 0, broken())).rejects.toThrow('broken');
+    expect(await net.a.client.uploadOffset(blob)).toBeGreaterThan(0);
+    async function* readBlobs() {
+      yield { hash: blob.hash, chunks: [0, 7, 14].map((at) => content.subarray(at * MB, (at + 7) * MB)) };
+    }
+    await upload(net.a.client, { blobs: [blob], readBlobs });
+    expect(await net.a.client.missing([blob])).toEqual([]);
+  });
+
   test('a file that shrinks while it is sent is named, and not tried again', async () => {
     const dir = scratch({ big: randomBytes(60 * MB) });
     const { start } = await proxy((bytes) => bytes > MB && truncateSync(join(dir, 'big'), 40 * MB));
@@ -145,9 +172,11 @@ describe.skipIf(!inject('sandboxed'))('--carry', () => {
   });
 
   test('a directory of --in leaves its credentials, unless one is named itself', async () => {
-    const dir = scratch({ '.env': 'TOKEN=x', 'app/.netrc': 'x', 'app/main.py': '' });
+    const dir = scratch({ '.env': 'TOKEN=x', 'app/.netrc': 'x', 'app/main.py': '', 'app/notes': '' });
     const find = ['--', 'sh', '-c', 'find . -type f | sort'];
-    expect(await net.run(['run', '--in', '.', '--in', '.env', ...find], dir)).toMatchObject({
+    expect(
+      await net.run(['run', '--in', '.', '--in', '.env', '--leave-out', 'app/notes', ...find], dir),
+    ).toMatchObject({
       stdout: './.env\n./app/main.py\n',
       stderr: expect.stringContaining('Credentials are not sent: app/.netrc.'),
     });

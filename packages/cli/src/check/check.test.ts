@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { gatherInputs } from '../job/inputs.ts';
 import { planJob } from '../job/plan.ts';
 import { checkJob } from './check.ts';
@@ -72,6 +72,18 @@ test.each([
   const { findings, travels, linesToAdd } = await check(body);
   expect(findings).toMatchObject([{ kind: 'problem', line: 4, text: expect.stringMatching(text) }]);
   expect([travels, linesToAdd]).toEqual([false, []]);
+});
+
+test('a file elsewhere is there once it is carried, and cannot be written', async () => {
+  const data = mkdtempSync(join(tmpdir(), 'intertie-test-'));
+  onTestFinished(() => rmSync(data, { recursive: true }));
+  writeFileSync(join(data, 'hg38.fa'), '');
+  const body = `REF=${data}/hg38.fa; prog $REF`;
+  const { linesToAdd } = await check(body);
+  expect(linesToAdd).toEqual([`#INTERTIE --carry ${data}/hg38.fa`]);
+  expect(await check(body, linesToAdd)).toMatchObject({ findings: [] });
+  const { findings } = await check(`cat ${data}/*.fa > ${data}/all`, [`#INTERTIE --carry ${data}`]);
+  expect(findings).toMatchObject([{ text: expect.stringMatching(/all is carried, and so is read-only/) }]);
 });
 
 test('an input may be written', async () => {

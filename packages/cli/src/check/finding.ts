@@ -6,7 +6,7 @@ export interface Finding {
   line: number | undefined;
   text: string;
   /** The option that fixes the problem, if there is one. */
-  add?: { option: '--needs' | '--env' | '--in' | '--out' | '--conda' | '--venv'; value: string };
+  add?: { option: '--needs' | '--env' | '--in' | '--out' | '--carry' | '--conda' | '--venv'; value: string };
 }
 
 export type Findings = Iterable<Finding>;

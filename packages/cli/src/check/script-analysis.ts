@@ -80,7 +80,7 @@ export class ScriptAnalysis {
       ...undeclared,
       ...whole.calls.flatMap(({ line, program, args }) => environments.mismatch(line, program, args)),
       ...software,
-      ...outsidePathFindings(trace, allTags),
+      ...outsidePathFindings(trace, allTags, this.plan.trees),
       ...variableFindings(trace, allTags),
       ...reads.findings,
       ...writeFindings(reads.writes, files, { outputs, addedInputs, isSweep }),
