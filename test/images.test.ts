@@ -119,6 +119,9 @@ describe.skipIf(!inject('sandboxed') || !inject('imageTools') || !inject('testSo
       `${header}\necho "$C $SLURM_JOB_NAME"\ncat ${dir}/reference/genome /.singularity.d/labels.json\n`,
     );
     await ok('submit', '--check', 'job.sh');
+    // Only the image decides whether it has a program or an environment.
+    writeFileSync(join(dir, 'conda.sh'), `${header}\nsource activate tools\nvitest\n`);
+    await ok('submit', '--check', 'conda.sh');
     const id = await ok('submit', 'job.sh');
     await ok('wait', id);
     expect(await ok('logs', id)).toContain('from a b x\nACGT\n{');

@@ -42,12 +42,17 @@ export function venvOf(path: string): string | undefined {
 export class ScriptEnvironments {
   readonly #conda: Environment | undefined;
 
-  constructor(private readonly environments: Environment[]) {
+  /** An image is not looked into, so any program or conda environment may be in it. */
+  constructor(
+    private readonly environments: Environment[],
+    private readonly hasImage: boolean,
+  ) {
     this.#conda = environments.find(({ kind }) => kind === 'conda');
   }
 
   /** Adds those that the script activates and this machine has, each with the finding that asks for it. */
   async withSuggested({ calls, paths }: Trace, hasTags: boolean): Promise<[ScriptEnvironments, Finding[]]> {
+    if (this.hasImage) return [this, []];
     const activations = calls.map(({ line, program, args }) => ({ line, value: activatedBy(program, args) }));
     const venvs = paths.map(({ line, path }) => ({ line, value: venvOf(path) }));
     // A script may also count on the environment that is active in the shell that submits it.
@@ -77,7 +82,7 @@ export class ScriptEnvironments {
       all.push(...found);
       findings.push(undeclaredEnvironment(line, kind, value));
     }
-    return [new ScriptEnvironments(all), findings];
+    return [new ScriptEnvironments(all, false), findings];
   }
 
   /** The trace without the loads, paths and variables that the environments provide. */
@@ -93,7 +98,7 @@ export class ScriptEnvironments {
 
   /** A command's arguments, less the modules and environments that it has no need to load. */
   unsettledArgs(program: string, args: string[]): string[] {
-    if (this.#conda && activatedBy(program, args)) return [];
+    if ((this.#conda || this.hasImage) && activatedBy(program, args)) return [];
     const replaced = modulesLoadedBy(program, args).filter((module) =>
       this.environments.some((environment) => replacesModule(environment, moduleOf(module).name)),
     );
@@ -110,7 +115,7 @@ export class ScriptEnvironments {
   }
 
   hasProgram(name: string): boolean {
-    return this.environments.some(({ prefix }) => existsSync(join(prefix, 'bin', name)));
+    return this.hasImage || this.environments.some(({ prefix }) => existsSync(join(prefix, 'bin', name)));
   }
 
   #hasPath(path: string): boolean {

@@ -1,3 +1,4 @@
+import { hasImage } from '@intertie/protocol';
 import { mapValues, uniqBy } from 'es-toolkit';
 import { type ParsedScript, parse } from 'unbash';
 import type { JobInputs } from '../job/inputs.ts';
@@ -46,7 +47,9 @@ export class ScriptAnalysis {
     this.#syntax = batch.interpreter.kind === 'bourne-shell' ? parse(batch.script.text) : undefined;
   }
 
-  certainFailures(environments = new ScriptEnvironments(this.plan.environments)): Finding[] {
+  certainFailures(
+    environments = new ScriptEnvironments(this.plan.environments, hasImage(this.plan.trees)),
+  ): Finding[] {
     if (!this.#syntax || this.#parseRemark()) return [];
     const { commands } = new CommandSequence(this.batch.script.text, this.#syntax, this.#scope());
     const failures = certainFailures(commands, this.plan, this.inputs, environments);
@@ -65,7 +68,7 @@ export class ScriptAnalysis {
   async findings(): Promise<Finding[]> {
     const { tags = [], outputs = [] } = this.plan.request;
     const whole = this.#trace();
-    const given = new ScriptEnvironments(this.plan.environments);
+    const given = new ScriptEnvironments(this.plan.environments, hasImage(this.plan.trees));
     const [environments, undeclared] = await given.withSuggested(whole, tags.length > 0);
     const trace = environments.rest(whole);
     const files = new TaskFiles(this.plan, this.inputs);
