@@ -49,7 +49,7 @@ describe.skipIf(!inject('sandboxed') || !inject('imageTools') || !inject('testSo
   const ok = async (...words) => {
     const { code, stdout, stderr } = await command(...words);
     expect(code, stderr + stdout).toBe(0);
-    return stdout.trim();
+    return stdout.replace(/\n$/, '');
   };
   const run = (image, ...words) => ok('run', '--sites', 'b', '--image', image, ...words);
   const atHome = (verb, ...words) => apptainer(dir, verb, '--userns', '--cleanenv', '--no-eval', ...words);
