@@ -31,6 +31,11 @@ export interface RunningTestnet<Sites = Site[]> {
   sites: Sites;
 }
 
+/** The commands that run in `dir` keep their index of files here, so that each testnet begins with none. */
+export function cacheDirOf(dir: string): string {
+  return join(dir, '../cache');
+}
+
 /** Starts one site for each number of CPUs. Stops them and removes their files afterwards, also after a signal. */
 export function withTestnet<T, const Cpus extends readonly number[]>(
   cpus: Cpus,
@@ -39,7 +44,7 @@ export function withTestnet<T, const Cpus extends readonly number[]>(
   const root = mkdtempSync(join(tmpdir(), 'intertie-'));
   const [net, dir] = [join(root, 'net'), join(root, 'work')];
   mkdirSync(dir);
-  const env = { INTERTIE_DIR: join(net, 'a') };
+  const env = { INTERTIE_DIR: join(net, 'a'), XDG_CACHE_HOME: cacheDirOf(dir) };
   const node = execa({ cwd: dir, env, stdin: 'ignore', stderr: 'inherit', maxBuffer: 2 ** 29 });
   const running = new Set<Promise<unknown>>();
 
