@@ -1,19 +1,14 @@
 import { defaultExclude, defineConfig } from 'vitest/config';
 
-/** These need Slurm, a browser, bwa, mounts or the first release, or wait out many faults. `npm test` leaves them out. */
+/** These need Slurm, a browser, real software, mounts or the first release, or wait out many faults. `npm test` leaves them out. */
 const SLOW = [
   'packages/cli/src/images/*/{flatten,archive,pull,sif}.test.ts',
-  'test/images.test.ts',
-  'test/{compiled-programs,tags}.test.ts',
-  'packages/execution/src/runtime/mounts/mounts.test.ts',
-  'test/{sample-sheets,from-job}.test.ts',
   'packages/execution/src/batch/slurm/{slurm-backend,guest-disk}.test.ts',
+  'packages/execution/src/runtime/mounts/mounts.test.ts',
   'test/{grids,sbatch-against-slurm,dashboard,dashboard-*}.test.ts',
-  'test/carry.test.ts',
-  'test/transfers.test.ts',
+  'test/{own-software,images,environments,carry,trees,transfers,compiled-programs,tags,sample-sheets,from-job}.test.ts',
   'test/{guest-limits,firewall,task-directory,upgrade,mixed-versions}.test.ts',
-  'test/{chaos,testnet,crash,trees,rollback,pool,reputation,conformance,broken-gateways}.test.ts',
-  'test/environments.test.ts',
+  'test/{chaos,testnet,crash,rollback,pool,reputation,conformance,broken-gateways}.test.ts',
 ];
 
 export default defineConfig(({ mode }) => ({
