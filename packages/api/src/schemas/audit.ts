@@ -42,7 +42,12 @@ const auditInfo = z.object({
   placedAt: time,
   startedAt: time.nullable(),
   endedAt: time.nullable(),
-  cause: z.string().nullable().describe('Null while it is under way.'),
+  cause: z
+    .string()
+    .nullable()
+    .describe(
+      'Null while it is under way. `files-sent` and `files-listed` mark a prefetch, which is no attempt.',
+    ),
   exitCode: z.int().nullable(),
   cpuSeconds: z.number().describe('What the attempt added to the usage report.'),
 });

@@ -45,6 +45,16 @@ export class GuestPrefetches {
     for (const request of requests) this.#onRequest(origin, request);
   }
 
+  /** Ends the requests that we would no longer accept, as after a drain, without relying on their origin to. */
+  review(): void {
+    for (const running of this.#running.values()) {
+      const reason = this.reasonToDecline(running.origin, running.counted);
+      if (!reason) continue;
+      this.#abandon(running);
+      this.#answer(running.origin, running.id, { kind: 'declined', reason });
+    }
+  }
+
   /** `missingBytes` answers a check. After a download nothing is missing. */
   onFetched(key: AttemptKey, problem: string | undefined, missingBytes: readonly number[] = []): void {
     const running = this.#running.get(key);
@@ -61,22 +71,21 @@ export class GuestPrefetches {
   #onRequest(origin: SiteId, { id, inputs, trees, checkOnly }: PrefetchRequest): void {
     const key = attemptKey(origin, id);
     // Transfers are told apart by their keys, so a request must not take a guest's.
-    if (this.guests.get(key)) return;
+    if (this.guests.get(key) || this.#running.has(key)) return;
     const sets = [...(inputs ? [inputs] : []), ...trees.map((tree) => ({ ...tree, isTree: true }))];
     const counted = checkOnly ? sets.map(({ manifest }) => ({ manifest, bytes: manifest.bytes })) : sets;
-    const [running, reason] = [this.#running.get(key), this.reasonToDecline(origin, counted)];
+    const reason = this.reasonToDecline(origin, counted);
     if (reason) {
-      if (running) this.#abandon(running);
       this.#answer(origin, id, { kind: 'declined', reason });
-    } else if (!running) {
-      const fileRefs = { sets, blobs: [] };
-      this.#running.set(key, { key, origin, id, fileRefs, counted });
-      this.guests.ofOrigin(origin).usage.countInputs(counted, 1);
-      this.context.emit({
-        kind: 'fetch',
-        transfer: { key, from: origin, attempt: id, purpose: 'inputs', fileRefs, checkOnly },
-      });
+      return;
     }
+    const fileRefs = { sets, blobs: [] };
+    this.#running.set(key, { key, origin, id, fileRefs, counted });
+    this.guests.ofOrigin(origin).usage.countInputs(counted, 1);
+    this.context.emit({
+      kind: 'fetch',
+      transfer: { key, from: origin, attempt: id, purpose: 'inputs', fileRefs, checkOnly },
+    });
   }
 
   #of(origin: SiteId): GuestPrefetch[] {

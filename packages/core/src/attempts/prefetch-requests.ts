@@ -7,6 +7,7 @@ import {
   type SiteId,
 } from '@intertie/protocol';
 import { maxBy } from 'es-toolkit';
+import type { AuditTrail } from '../audit/trail.ts';
 import type { Context } from '../context/context.ts';
 import { sharedSetsOf } from '../jobs/launch.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
@@ -27,13 +28,15 @@ export interface OpenPrefetch {
   kind: PrefetchKind;
   /** The job whose sets are asked for. */
   job: OpenJob;
-  /** The request stays open while any of these jobs has a task that could go to the site. */
+  /** The jobs that wait for the request, in the order in which they came to it. */
   wantedBy: Set<OpenJob>;
   sinceMs: number;
 }
 
-/** How the requests for one job at one site have ended. */
+/** What has come of the requests for one job at one site. */
 interface PastPrefetches {
+  /** The most revealing kind of request that is in the audit trail. */
+  audited?: PrefetchKind;
   answered?: boolean;
   downloaded?: boolean;
   failed?: boolean;
@@ -53,7 +56,7 @@ export function servesJob(sender: OpenJob, job: OpenJob): boolean {
 
 /**
  * The origin's side of prefetching: our requests that hosts check or fetch a job's shared sets before any task is
- * offered. No task waits on a request, so nothing is stored, and a request ends with its link.
+ * offered. No task depends on a request, so it is not stored, and it ends with its link.
  */
 export class PrefetchRequests {
   readonly #bySite = new Map<SiteId, OpenPrefetch[]>();
@@ -63,6 +66,7 @@ export class PrefetchRequests {
   constructor(
     private readonly context: Context,
     private readonly peers: PeerTable,
+    private readonly trail: AuditTrail,
     private readonly mayUse: (job: OpenJob, site: SiteId) => boolean,
   ) {}
 
@@ -83,12 +87,11 @@ export class PrefetchRequests {
     const alike = this.at(site).filter((open) => open.kind === kind);
     const limit = kind === 'check' ? MAX_CHECKS_PER_SITE : MAX_DOWNLOADS_PER_SITE;
     if (this.join(kind, job, site) || alike.length >= limit) return false;
-    const id = this.context.epochs.nextAttempt(job.record.id, 0);
+    const id = this.#issue(kind, job, site);
     this.#set(site, [
       ...this.at(site),
       { id, kind, job, wantedBy: new Set([job]), sinceMs: this.context.nowMs },
     ]);
-    if (kind === 'download') this.peers.caches.noteSending(site, job.record.work);
     return true;
   }
 
@@ -117,11 +120,7 @@ export class PrefetchRequests {
       else peers.declined(site, answer.reason);
       return;
     }
-    const past = getOrCreate(
-      getOrCreate(this.#past, job, () => new Map()),
-      site,
-      () => ({}),
-    );
+    const past = this.#pastToUpdate(job, site);
     if (answer.kind === 'failed' || answer.sets.length !== sharedSetsOf(job.record.work).length) {
       past.failed = true;
       return;
@@ -146,8 +145,8 @@ export class PrefetchRequests {
   /** Withdraws the requests that no job wants any more, and sends each host its list if that has changed. */
   flush(): void {
     for (const [site, requests] of this.#bySite) {
-      const wanted = requests.filter((open) => this.#isWanted(open, site));
-      if (wanted.length === requests.length) continue;
+      const wanted = requests.flatMap((open) => this.#asStillWanted(open, site) ?? []);
+      if (requests.every((open, at) => open === wanted[at])) continue;
       this.#set(site, wanted);
       this.peers.reconsider(site);
       // An empty timer is enough, because placement runs after every batch of events.
@@ -166,12 +165,34 @@ export class PrefetchRequests {
     if (this.#bySite.has(site)) this.#unsent.add(site);
   }
 
-  #isWanted({ wantedBy }: OpenPrefetch, site: SiteId): boolean {
-    for (const job of wantedBy) {
-      if (this.mayUse(job, site)) return true;
-      wantedBy.delete(job);
+  /** Once a job is cancelled or barred from the site, only the sets that another job shares may go on crossing. */
+  #asStillWanted(open: OpenPrefetch, site: SiteId): OpenPrefetch | undefined {
+    const sets = sharedSetsOf(open.job.record.work);
+    for (const job of open.wantedBy) {
+      if (!this.mayUse(job, site)) open.wantedBy.delete(job);
+      else if (sets.every((set) => includesSet(job, set))) return open;
     }
-    return false;
+    // The newest job is likely to wait longest, so the host starts over least often.
+    const job = [...open.wantedBy].at(-1);
+    return job && { ...open, job, id: this.#issue(open.kind, job, site) };
+  }
+
+  /** Records a new request, and returns its id. A request that is only repeated adds nothing to the audit trail. */
+  #issue(kind: PrefetchKind, job: OpenJob, site: SiteId): AttemptId {
+    const { work } = job.record;
+    const id = this.context.epochs.nextAttempt(job.record.id, 0);
+    const past = this.#pastToUpdate(job, site);
+    if (past.audited !== kind && past.audited !== 'download') {
+      past.audited = kind;
+      this.trail.prefetchRequested(id, work.owner, site, kind === 'check' ? 'files-listed' : 'files-sent');
+    }
+    if (kind === 'download') this.peers.caches.noteSending(site, work);
+    return id;
+  }
+
+  #pastToUpdate(job: OpenJob, site: SiteId): PastPrefetches {
+    const bySite = getOrCreate(this.#past, job, () => new Map());
+    return getOrCreate(bySite, site, () => ({}));
   }
 
   #set(site: SiteId, requests: OpenPrefetch[]): void {

@@ -30,9 +30,12 @@ export interface OpenAuditEntry extends Party {
   startedAt: number | undefined;
 }
 
+/** What a site was allowed to read ahead of any task: a job's shared files, or only their names, sizes and hashes. */
+export type Disclosure = 'files-sent' | 'files-listed';
+
 export interface Ending {
   /** `handed-back` means that a guest had a place, but is not known to have started. */
-  cause: Cause | 'handed-back';
+  cause: Cause | 'handed-back' | Disclosure;
   exitCode: number | undefined;
   /** Undefined if the attempt does not count as usage. */
   ranMs: number | undefined;

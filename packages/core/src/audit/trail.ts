@@ -1,13 +1,20 @@
-import type { OfferedTask, Outcome, Work } from '@intertie/protocol';
+import type { AttemptId, OfferedTask, Outcome, SiteId, Work } from '@intertie/protocol';
 import type { AttemptTable, TrackedAttempt } from '../attempts/attempt-table.ts';
 import type { Guest } from '../attempts/guest.ts';
 import type { GuestTable } from '../attempts/guest-table.ts';
-import type { AttemptKey } from '../backend/backend.ts';
+import { type AttemptKey, attemptKey } from '../backend/backend.ts';
 import type { Context } from '../context/context.ts';
 import type { StoredMap } from '../context/stored-map.ts';
 import { isSiteFailure } from '../jobs/verdict.ts';
 import type { Members } from '../membership/members.ts';
-import { type AuditEntry, auditKeys, boundedCommand, type Ending, type OpenAuditEntry } from './entry.ts';
+import {
+  type AuditEntry,
+  auditKeys,
+  boundedCommand,
+  type Disclosure,
+  type Ending,
+  type OpenAuditEntry,
+} from './entry.ts';
 import { Usage, type UsageArchive } from './usage.ts';
 
 /** An attempt that failed through a site's fault counts as nobody's usage, as in `Favours`. */
@@ -49,11 +56,11 @@ export class AuditTrail {
       if (!guests.get(key)) this.#closeGuest(key, withoutUsage('vanished'));
   }
 
-  /** The committed guests, and our own running attempts. */
+  /** The committed guests, and our own attempts that are running or whose host may be fetching their files. */
   underWay(): OpenAuditEntry[] {
     const own = [...this.attempts.sites()].flatMap((site) => [...this.attempts.at(site).entries]);
-    const running = own.filter(({ attempt }) => attempt.phase === 'running');
-    return [...this.openGuests.values(), ...running.map((entry) => this.#describeOwn(entry))];
+    const begun = own.filter(({ attempt }) => attempt.phase === 'running' || attempt.phase === 'committed');
+    return [...this.openGuests.values(), ...begun.map((entry) => this.#describeOwn(entry))];
   }
 
   guestCommitted({ key, origin, attempt }: Guest, work: Work, task: OfferedTask): void {
@@ -93,6 +100,31 @@ export class AuditTrail {
   /** An abandoned attempt whose result arrives after all gets two entries. */
   ownEnded(entry: TrackedAttempt, outcome: Outcome, ranMs: number): void {
     this.#close(this.#describeOwn(entry), endingOf(outcome, ranMs));
+  }
+
+  /** The attempt leaves with no known start. If it was committed, its host may still have fetched the files. */
+  ownLeft(entry: TrackedAttempt): void {
+    if (entry.attempt.phase === 'committed')
+      this.#close(this.#describeOwn(entry), withoutUsage('handed-back'));
+  }
+
+  /** The entry is stored before the request leaves, so it stands even if no task ever follows the files. */
+  prefetchRequested(id: AttemptId, user: string, site: SiteId, disclosure: Disclosure): void {
+    const entry: OpenAuditEntry = {
+      key: attemptKey(this.context.settings.self, id),
+      direction: 'received',
+      site,
+      siteName: this.members.nameOf(site),
+      user,
+      job: id.job,
+      task: id.task,
+      command: [],
+      cpus: 0,
+      gpus: 0,
+      placedAt: this.context.now.wallMs,
+      startedAt: undefined,
+    };
+    this.#close(entry, withoutUsage(disclosure));
   }
 
   #describeOwn({ key, job, task, attempt }: TrackedAttempt): OpenAuditEntry {

@@ -1,3 +1,4 @@
+import type { GuestPrefetches } from '../attempts/guest-prefetches.ts';
 import type { Outbox } from '../attempts/outbox.ts';
 import type { PrefetchRequests } from '../attempts/prefetch-requests.ts';
 import type { Context } from '../context/context.ts';
@@ -24,6 +25,7 @@ export class EndOfBatch {
     private readonly rechecker: Rechecker,
     private readonly outbox: Outbox,
     private readonly prefetches: PrefetchRequests,
+    private readonly guestPrefetches: GuestPrefetches,
     private readonly rollbacks: RollbackDetector,
     private readonly heard: HeardVersions,
   ) {}
@@ -45,6 +47,7 @@ export class EndOfBatch {
     links.review();
     outbox.flush();
     this.prefetches.flush();
+    this.guestPrefetches.review();
     this.rollbacks.review();
     this.heard.flush();
   }

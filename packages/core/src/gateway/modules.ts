@@ -184,7 +184,9 @@ export abstract class Modules {
       trail,
     );
     this.rechecker = new Rechecker(context, jobs, verifier, settlement);
-    const prefetches = new PrefetchRequests(context, peers, (job, peer) => matchmaker.hasTaskFor(job, peer));
+    const prefetches = new PrefetchRequests(context, peers, trail, (job, peer) =>
+      matchmaker.hasTaskFor(job, peer),
+    );
     const guestPrefetches = new GuestPrefetches(context, guests, (from, sets) =>
       admission.reasonNotToStore(from, sets),
     );
@@ -411,6 +413,7 @@ export abstract class Modules {
       this.rechecker,
       outbox,
       prefetches,
+      guestPrefetches,
       this.rollbacks,
       heard,
     );

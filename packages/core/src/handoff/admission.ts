@@ -82,7 +82,9 @@ export class Admission {
 
   /** Checks sets that are to be fetched ahead of any offer. */
   reasonNotToStore(origin: SiteId, sets: readonly FileSet[]): DeclineReason | undefined {
-    if (!this.#takesGuestsFrom(origin)) return 'no-guests';
+    const { members, sharing, home } = this;
+    if (!members.get(origin) || !this.#takesGuestsFrom(origin)) return 'no-guests';
+    if (tighterCap(sharing.capsOf(origin).cpus, home.maxGuestCpus) === 0) return 'over-cap';
     return this.#hasRoomFor(origin, sets) ? undefined : 'over-quota';
   }
 

@@ -179,7 +179,8 @@ export class Origin {
       else this.peers.declined(host, reason);
       if (reason === 'busy' || reason === 'handed-back') this.#ratePunctuality(entry, false);
     }
-    this.settlement.dropped(entry);
+    // Every other reason refuses the offer itself, and a host fetches files only for a guest that it has placed.
+    this.settlement.dropped(entry, reason === 'handed-back' || reason === 'not-held');
   }
 
   /** A host keeps the sets of a task that runs, so it has them at both the start and the end. */

@@ -37,17 +37,19 @@ export class Settlement {
   ) {}
 
   /** The site no longer holds the attempt, and says that it never started. */
-  dropped(entry: TrackedAttempt): void {
+  dropped(entry: TrackedAttempt, wasPlaced = false): void {
     if (entry.attempt.phase === 'running') {
       this.ended(entry, bareOutcome('vanished'));
       return;
     }
+    if (wasPlaced) this.trail.ownLeft(entry);
     this.attempts.remove(entry);
     this.wait(entry.job, entry.task);
   }
 
   /** Gives up an attempt that is no longer wanted, and ignores whatever it did. */
   discard(entry: TrackedAttempt): void {
+    this.trail.ownLeft(entry);
     this.attempts.retire(entry);
     this.wait(entry.job, entry.task);
   }
@@ -179,7 +181,7 @@ export class Settlement {
         const past = { ...attempt, endedAt: this.context.now.wallMs, outcome };
         task.history.push(past);
         this.trail.ownEnded(entry, outcome, this.#ranMs(past));
-      }
+      } else this.trail.ownLeft(entry);
       this.attempts.retire(entry);
     }
     this.jobs.close(job, task, state, decidedBy);

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { GiB, jobSpec, rulesWith } from '../../../sim-harness/src/testing/site.ts';
 import { World } from '../../../sim-harness/src/testing/world.ts';
+import { diskStatusOf } from '../local-scheduling/disk-space.ts';
 
 const MiB = 2 ** 20;
 const MINUTE_MS = 60_000;
@@ -173,6 +174,23 @@ describe('a long transfer', () => {
     ).not.toContain('a>b prefetch nothing');
   });
 
+  test("stops serving a cancelled job's own files, though another job waits for the rest", () => {
+    const world = worldOf({ a: {}, b: {} });
+    const ids = [];
+    world.tamper = ({ requests = [] }) => ids.push(...requests.map(({ id }) => id)) >= 0;
+    const [first, second] = ['2', '3'].map((digit) =>
+      world.a.submit(using(REFERENCE, { sites: ['b'], work: { inputs: setOf(digit, MiB) } })),
+    );
+    world.run(10_000);
+    world.a.cancel(first);
+    world.run(1_000);
+    const readable = ids.flatMap((id) => world.a.gateway.fileAccess.grants('b', id));
+    const digits = readable.flatMap(({ fileRefs }) => fileRefs.sets.map(({ manifest }) => manifest.hash[0]));
+    expect(new Set(digits)).toEqual(new Set(['1', '3']));
+    expect(world.a.finish(second).closed.succeeded).toBe(1);
+    expect(world.b.fetchedBytes).toBeLessThan(1.01 * GiB);
+  });
+
   test('does not hold up a job that shares only a smaller set with it', () => {
     const world = worldOf({ a: {}, b: { cpus: 2 } });
     const inputs = setOf('2', 200 * MiB);
@@ -223,6 +241,86 @@ describe('a long transfer', () => {
     const job = world.a.submit(using(REFERENCE, { sites: ['b'] }));
     world.a.finish(job);
     expect(world.a.history(job)).toContain('b staging-failed');
+  });
+});
+
+describe('a site ends a download, whatever the other site does,', () => {
+  const guests = (rules) => ['applyRules', rulesWith({ guests: rules })];
+  const fullDisk = diskStatusOf({ sizeBytes: 64 * GiB, freeBytes: MiB }, 0, false);
+
+  test.each([
+    ['the host drains', 'b', ['drain', 'guests']],
+    ['the host has a full disk', 'b', ['onDisk', fullDisk]],
+    ['the host removes the origin', 'b', ['remove', 'a']],
+    ['the host bars the origin', 'b', guests({ from: { except: ['a'] } })],
+    ['the host lowers its quota', 'b', guests({ each: { spoolBytes: MiB } })],
+    ['the host gives guests no CPUs', 'b', guests({ each: { cpus: 0 } })],
+    ['the origin removes the host', 'a', ['remove', 'b']],
+    ['the origin stops forwarding', 'a', ['applyRules', rulesWith({ forwarding: { mode: 'never' } })]],
+  ])('when %s', (_, name, action) => {
+    const world = worldOf({ a: {}, b: {} });
+    let id = null;
+    world.tamper = (message) => {
+      id ??= message.requests?.[0].id;
+      return true;
+    };
+    world.a.submit(using(REFERENCE, { sites: ['b'] }));
+    world.run(1_000);
+    const isOpen = {
+      a: () => world.a.gateway.fileAccess.grants('b', id).length > 0,
+      b: () => world.b.gateway.fileAccess.guestInputs().length > 0,
+    };
+    expect(isOpen[name]()).toBe(true);
+    world.tamper = () => false;
+    world[name].administer(...action);
+    world.run(100);
+    expect(isOpen[name]()).toBe(false);
+  });
+});
+
+describe("the origin's audit trail", () => {
+  const sent = ({ a }) =>
+    [...(a.tables.get('audit') ?? [])]
+      .map(([, text]) => JSON.parse(text))
+      .filter(({ direction }) => direction === 'received')
+      .map(({ user, site, cause }) => `${user} ${site} ${cause}`);
+
+  test('names a site that got files and ran nothing, before the files leave', () => {
+    const world = worldOf({ a: {}, b: { bandwidth: MiB / 10 } });
+    occupyKnowingly(world.a, 600);
+    const job = world.a.submit(using(REFERENCE));
+    world.runUntil(() => world.said().includes('a>b prefetch download'));
+    expect(sent(world)).toEqual(['ada b files-sent']);
+    world.a.finish(job);
+    expect([sent(world), world.b.runs]).toEqual([['ada b files-sent'], []]);
+  });
+
+  test('names a site that was only asked about files, once however often it is asked', () => {
+    const world = worldOf({ a: {}, b: {} });
+    run(world, using(REFERENCE, { sites: ['b'] }));
+    const before = sent(world).length;
+    occupyKnowingly(world.a, 600);
+    expect(run(world, using(setOf('2', 10 * GiB))).site).toBe('a');
+    expect(sent(world).slice(before)).toEqual(['ada b files-listed']);
+  });
+
+  test.each([
+    ['hands the task back', (world) => world.b.administer('drain', 'guests')],
+    [
+      'never confirms a cancel',
+      (world, job) => {
+        world.tamper = () => false;
+        world.a.cancel(job);
+      },
+    ],
+  ])("names a site that fetches a task's files and %s", (_, interrupt) => {
+    const world = worldOf({ a: {}, b: {} });
+    const job = world.a.submit(using(setOf('1', 40 * MiB), { sites: ['b'] }));
+    world.run(1_000);
+    expect(world.a.gateway.siteQueries.underWay()).toMatchObject([{ site: 'b', job }]);
+    interrupt(world, job);
+    world.run(MINUTE_MS);
+    expect(sent(world)).toEqual(['ada b handed-back']);
   });
 });
 

@@ -37,6 +37,8 @@ export function eventMetrics(
       tasks.inc({ state }, Math.max(0, closed[state] - (counted.get(job)?.[state] ?? 0)));
   };
   const countAttempt = ({ direction, siteName: site, cause, cpus, ranMs = 0 }: AuditEntry): void => {
+    // The entry of a prefetch is no attempt.
+    if (cause === 'files-sent' || cause === 'files-listed') return;
     attempts.inc({ direction, site, cause });
     cpu.inc({ direction, site }, (cpus * ranMs) / 1000);
   };
