@@ -1,9 +1,11 @@
 // The [tags] section of intertie.toml.
 
+import { realpathSync } from 'node:fs';
 import { posix } from 'node:path';
 import { flag, listOf } from '@intertie/common';
 import { isAmong } from '@intertie/core';
 import { LIMITS, nameSchema, splitTag, tagSchema } from '@intertie/protocol';
+import { attempt, mapValues } from 'es-toolkit';
 import * as z from 'zod';
 import { SYSTEM_DIRS } from '../runtime/system-files.ts';
 import { absolutePath } from './config.ts';
@@ -50,8 +52,10 @@ export const tagsSection = z
   .record(tagSchema, tag)
   .refine((tags) => Object.keys(tags).length <= LIMITS.tags, `may have at most ${LIMITS.tags} tags`)
   .superRefine((tags, context) => {
+    // A sandbox mounts what a symbolic link leads to.
+    const resolved = Object.values(tags).some(({ partners }) => partners) ? withRealPaths(tags) : tags;
     for (const name of Object.keys(tags)) {
-      const message = secondDefault(name, tags) ?? leak(name, tags);
+      const message = secondDefault(name, tags) ?? leak(name, tags) ?? leak(name, resolved);
       if (message) context.addIssue({ code: 'custom', path: [name], message });
     }
   })
@@ -75,9 +79,15 @@ function isAtOrBeneath(path: string, dir: string): boolean {
   return posix.relative(dir, path).split('/')[0] !== '..';
 }
 
+/** The gateway may lack a path that only the nodes have, and such a path stays as it is written. */
+function withRealPaths(tags: Tags): Tags {
+  const real = (path: string): string => attempt(() => realpathSync(path))[1] ?? path;
+  return mapValues(tags, (each) => ({ ...each, paths: each.paths.map(real) }));
+}
+
 /**
- * How a partner could see the files of a tag that is kept from it. Two tags may list the same path, such as that of a
- * compiler's libraries, as long as the kept one has a path of its own.
+ * How a partner could see the files of a tag that is kept from it. Other tags may list the same path, such as that of a
+ * compiler's libraries, as long as the kept one has a path that none of them shows.
  */
 function leak(name: string, tags: Tags): string | undefined {
   const { paths = [], partners } = tags[name] ?? {};
@@ -85,12 +95,17 @@ function leak(name: string, tags: Tags): string | undefined {
   const inSystem = paths.find((path) => SYSTEM_DIRS.some((dir) => isAtOrBeneath(path, dir)));
   if (inSystem)
     return `cannot keep ${inSystem} from partners, since every task sees the system's directories. Move it, as to /opt`;
-  for (const [other, { paths: shown, partners: audience }] of Object.entries(tags)) {
-    if (audience?.every((partner) => isAmong(partners, partner))) continue;
-    const seen = paths.filter((path) => shown.some((dir) => isAtOrBeneath(path, dir)));
-    const exposed = seen.length === paths.length ? seen[0] : seen.find((path) => !shown.includes(path));
-    if (exposed)
-      return `cannot keep ${exposed} from partners, since the tag ${other} shows it to more of them. Narrow the paths or the partners of ${other}`;
-  }
-  return undefined;
+  // A task may ask for several tags, so the paths of all that are open to more partners count together.
+  const exposures = Object.entries(tags)
+    .filter(([, wider]) => !wider.partners?.every((partner) => isAmong(partners, partner)))
+    .flatMap(([other, wider]) =>
+      paths
+        .filter((path) => wider.paths.some((dir) => isAtOrBeneath(path, dir)))
+        .map((path) => ({ other, path, isListed: wider.paths.includes(path) })),
+    );
+  const hasOwnPath = paths.some((own) => !exposures.some(({ path }) => path === own));
+  const exposure = exposures.find(({ isListed }) => !(isListed && hasOwnPath));
+  if (!exposure) return undefined;
+  const { other, path } = exposure;
+  return `cannot keep ${path} from partners, since the tag ${other} shows it to more of them. Narrow the paths or the partners of ${other}`;
 }
