@@ -135,6 +135,7 @@ export abstract class Modules {
         prefetches.at(peer).length > 0 ||
         guestPrefetches.has(peer),
       all: () => [...attempts.sites(), ...[...guests.all()].map((guest) => guest.origin)],
+      hasTagsToSend: (peer): boolean => terms.hasTagsToSend(peer),
       onDown: (peer) => {
         terms.forget(peer);
         origin.onDisconnected(peer);
@@ -323,6 +324,7 @@ export abstract class Modules {
 
     const onChange = (): void => {
       terms.review();
+      links.onRulesChanged();
       advertiser.changed('advert');
       placer.reconsiderAll();
     };

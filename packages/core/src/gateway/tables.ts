@@ -95,6 +95,7 @@ export function emptyRecords(): OpenRecords {
     receipt: new Map(),
     worker: new Map(),
     profile: new Map(),
+    keptTags: new Map(),
     cachedSet: new Map(),
     openJob: new Map(),
     openProgress: new Map(),

@@ -5,9 +5,9 @@ import type { PeerTable } from '../sites/peer-table.ts';
 
 const DIALS_PER_TURN = 2;
 
-/** The members to dial, a few at a time, only to exchange adverts with them. */
+/** The members to dial, a few at a time, only to exchange adverts and terms with them. */
 export class DialQueue {
-  /** Members with an address that have never sent an advert, or were away. */
+  /** Members with an address that have never sent an advert, were away, or have yet to hear of their tags. */
   readonly #due = new Set<SiteId>();
   #round = 0;
 
@@ -15,6 +15,7 @@ export class DialQueue {
     private readonly context: Context,
     private readonly members: Members,
     private readonly peers: PeerTable,
+    private readonly hasTagsToSend: (site: SiteId) => boolean,
   ) {}
 
   get hasWork(): boolean {
@@ -22,7 +23,7 @@ export class DialQueue {
   }
 
   add(site: SiteId): void {
-    if (this.#needsAdvert(site)) this.#due.add(site);
+    if (this.#isWorthDialling(site)) this.#due.add(site);
   }
 
   take(dialable: readonly SiteId[]): SiteId[] {
@@ -30,17 +31,17 @@ export class DialQueue {
     let left = DIALS_PER_TURN;
     for (const site of this.#due) {
       this.#due.delete(site);
-      if (!this.#needsAdvert(site)) continue;
+      if (!this.#isWorthDialling(site)) continue;
       sites.push(site);
       if (--left === 0) break;
     }
     return sites;
   }
 
-  #needsAdvert(site: SiteId): boolean {
+  #isWorthDialling(site: SiteId): boolean {
     if (!this.members.get(site)?.addresses.length) return false;
     const { profile, absence } = this.peers.get(site);
-    return !profile || absence === 'away';
+    return !profile || absence === 'away' || this.hasTagsToSend(site);
   }
 
   /** No one can dial a site that only dials out. So it dials one member with waiting tasks, and each member in turn. */

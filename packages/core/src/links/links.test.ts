@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { LinkedWorld } from '../../../sim-harness/src/testing/linked-world.ts';
+import { rulesWith } from '../../../sim-harness/src/testing/site.ts';
 import { World } from '../../../sim-harness/src/testing/world.ts';
 
 const MINUTE_MS = 60_000;
@@ -49,6 +50,18 @@ test('a job that names an unlinked site gets a link, which lasts as long as the 
   expect(world.a.history(job)).toEqual([`${host.name} completed`]);
   world.run(5 * MINUTE_MS);
   expect(world.linksOf(world.a)).not.toContain(host);
+});
+
+test('an unlinked member hears of a tag that is kept for it, and still knows it after a restart', () => {
+  const keptTo = (...names) => rulesWith({ tags: { defaults: [], keptTo: new Map([['matlab', names]]) } });
+  const world = federation({ a: { tags: ['matlab'], rules: keptTo() } });
+  const { name } = strangerTo(world, world.a);
+  world.a.administer('applyRules', keptTo(name));
+  world.run(10 * MINUTE_MS);
+  expect(world.linksOf(world.a)).not.toContain(world[name]);
+  world.restart(world[name]);
+  const job = world[name].submit({ needs: { tags: ['matlab'] } });
+  expect(world[name].finish(job).sites).toEqual({ a: 1 });
 });
 
 test('a sweep spreads over as many hosts as the bound allows, and every task runs once', () => {

@@ -20,6 +20,8 @@ export interface Partners {
   has(site: SiteId): boolean;
   all(): SiteId[];
   onDown(site: SiteId): void;
+  /** Whether a member has yet to hear which tags are kept for it. Gossip does not carry those. */
+  hasTagsToSend(site: SiteId): boolean;
 }
 
 /**
@@ -44,7 +46,7 @@ export class Links {
   ) {
     this.#table = new LinkTable(context, (site) => this.#isNeeded(site));
     this.#redials = new RedialBackoff(context, peers, (site) => this.#onBackoffEnded(site));
-    this.#dialQueue = new DialQueue(context, members, peers);
+    this.#dialQueue = new DialQueue(context, members, peers, (site) => partners.hasTagsToSend(site));
     this.#neighbours = new Neighbours(context, members, peers, this.#table.bound);
   }
 
@@ -126,6 +128,11 @@ export class Links {
     if (!this.keepsAll && this.#neighbours.hasChangedDialability(site)) this.#membersRevision = -1;
     this.#neighbours.setRelaying(site, relays);
     this.#isReviewDue ||= relays;
+  }
+
+  /** New rules may keep a tag for a member that has no link. */
+  onRulesChanged(): void {
+    this.#membersRevision = -1;
   }
 
   /** A hand-off message has arrived. If it was sent just as we hung up, the site may have to be dialled again. */

@@ -21,7 +21,7 @@ const REMEDIES: Partial<Record<Obstacle, string>> = {
   memory: 'lower --mem',
   gpus: 'lower --gpus',
   platform: 'change --platform',
-  'cpu-level': 'lower --cpu-level',
+  'cpu-level': 'lower or drop --cpu-level',
   programs: 'bring an --image, or add --platform any if the job does not run those programs',
   tags: 'check --needs',
   'out-of-date': "ask that site's administrator to upgrade",
@@ -58,10 +58,9 @@ export function describeObstacle(obstacle: Obstacle, needs: Needs, profile: Prof
 function describeOldNodes(obstacle: 'cpu-level' | 'programs', needs: Needs, nodes: readonly Abi[]): string {
   const wanted = obstacle === 'programs' ? needs.programs : { cpuLevel: needs.cpuLevel };
   const part = nodes.map((node) => partLacked(node, wanted)).find(Boolean);
+  if (!part && obstacle === 'programs') return OBSTACLE_WORDS.programs;
   if (!part)
-    return obstacle === 'programs'
-      ? OBSTACLE_WORDS.programs
-      : `does not know that any of its nodes has ${needs.cpuLevel}`;
+    return `does not know that any of its nodes has ${needs.cpuLevel} (behind Slurm, a node tells that when it runs a task, or slurm.cpu_level does)`;
   const has = uniq(nodes.flatMap((node) => (partLacked(node, wanted) && node[part]) ?? [])).sort(
     compareVersions,
   );

@@ -8,6 +8,7 @@ import {
   type Terms,
   type Version,
 } from '@intertie/protocol';
+import { isEqual, union } from 'es-toolkit';
 import type { Context, Stored } from '../context/context.ts';
 import { expectedEndMs } from '../local-scheduling/request.ts';
 import { hasRoom } from '../resources/free-gaps.ts';
@@ -28,6 +29,8 @@ export interface Peer {
   advertVersion?: Version;
   /** What the peer will run for this site in particular. */
   terms?: Terms;
+  /** The tags of its latest terms. Like the profile they are stored, or no task would dial the peer for them. */
+  keptTags?: string[];
   /** The peer's gaps and wait, from its latest advert or report. */
   load?: Load;
   loadAtMs: number;
@@ -49,6 +52,7 @@ const UNKNOWN_PEER: Peer = {
   profile: undefined,
   advertVersion: undefined,
   terms: undefined,
+  keptTags: undefined,
   load: undefined,
   loadAtMs: 0,
   widestGapCpus: 0,
@@ -59,13 +63,11 @@ const UNKNOWN_PEER: Peer = {
 };
 
 /** What the peer could run for this site: its profile, with the tags that it keeps for us. */
-export function profileForUs({ profile, terms }: Peer): Profile | undefined {
-  return profile && terms?.tags
-    ? { ...profile, tags: [...new Set([...profile.tags, ...terms.tags])] }
-    : profile;
+export function profileForUs({ profile, keptTags }: Peer): Profile | undefined {
+  return profile && keptTags ? { ...profile, tags: union(profile.tags, keptTags) } : profile;
 }
 
-export type ProfileTables = { profile: Profile };
+export type ProfileTables = { profile: Profile; keptTags: string[] };
 
 /** What we know of other sites' machines and load. */
 export class PeerTable {
@@ -82,6 +84,7 @@ export class PeerTable {
   ) {
     this.caches = new PeerCaches(context, stored);
     for (const [site, profile] of stored.profile) this.get(site as SiteId).profile = profile;
+    for (const [site, tags] of stored.keptTags) this.get(site as SiteId).keptTags = tags;
   }
 
   get(site: SiteId): Peer {
@@ -136,8 +139,12 @@ export class PeerTable {
   onTerms(site: SiteId, terms: Terms): boolean {
     const peer = this.get(site);
     if (!isNewer(terms.version, peer.terms?.version)) return false;
-    const changed = !areSameTerms(terms, peer.terms ?? OPEN_TERMS);
+    const hasOtherTags = !isEqual(terms.tags, peer.keptTags);
+    const changed = hasOtherTags || !areSameTerms(terms, peer.terms ?? OPEN_TERMS);
+    if (hasOtherTags && terms.tags) this.context.put('keptTags', site, terms.tags);
+    else if (hasOtherTags) this.context.delete('keptTags', site);
     peer.terms = terms;
+    peer.keptTags = terms.tags;
     if (areSameTerms(terms, OPEN_TERMS)) this.context.timers.clear(`terms-lapse/${site}`);
     else this.context.after(`terms-lapse/${site}`, TERMS_LAPSE_MS, () => this.#onTermsLapsed(site));
     if (!changed) return false;
@@ -153,6 +160,7 @@ export class PeerTable {
     this.#peers.delete(site);
     this.caches.forget(site);
     this.context.delete('profile', site);
+    this.context.delete('keptTags', site);
     this.revision++;
   }
 
@@ -223,10 +231,7 @@ export class PeerTable {
   }
 
   #onTermsLapsed(site: SiteId): void {
-    const peer = this.get(site);
-    const { tags, version } = peer.terms ?? {};
-    // The tags outlast the limits, or no task that needs one would ever dial a peer whose link is closed.
-    peer.terms = tags && version && { ...OPEN_TERMS, version, tags };
+    this.get(site).terms = undefined;
     this.revision++;
     this.reconsider(site);
   }
