@@ -32,10 +32,12 @@ const DEFINITION = `Bootstrap: oci
 From: layout
 %environment
   echo 'export C="from $A"' >/tmp/intertie-test-$$; source /tmp/intertie-test-$$; rm /tmp/intertie-test-$$
-  export PATH=/first:$PATH B=definition
+  export PATH=/first:$PATH B=definition LD_LIBRARY_PATH=/own/lib
 %runscript
   echo "run $C: $*"
 `;
+
+const TAG = `[tags.tool]\nsetup = 'export PATH="/of tag:$PATH" LD_LIBRARY_PATH=/of-tag/lib'\n`;
 
 const REPORT = ['sh', '-c', 'echo "$A|$B|$C|$Q|$PATH|$LANG"; [ $HOME != /of-image ] && [ $PWD != /bin ]'];
 
@@ -56,7 +58,10 @@ describe.skipIf(!inject('sandboxed') || !inject('imageTools') || !inject('testSo
 
   beforeAll(async () => {
     dir = mkdtempSync(join(tmpdir(), 'intertie-test-'));
-    [registry] = await Promise.all([startRegistry(join(dir, 'registry')), net.up([1, 2])]);
+    [registry] = await Promise.all([
+      startRegistry(join(dir, 'registry')),
+      net.up([1, 2], { edit: (text) => text + TAG }),
+    ]);
     const layout = await buildLayout(
       join(dir, 'layout'),
       [await writeBusyboxTar(join(dir, 'busybox.tar'))],
@@ -85,6 +90,20 @@ describe.skipIf(!inject('sandboxed') || !inject('imageTools') || !inject('testSo
     expect(await run(image())).toBe(await atHome('run', sif));
     const words = ['-x', '$A  `id`'];
     expect(await run(image(), '--entrypoint', '--', ...words)).toBe(await atHome('run', sif, ...words));
+  });
+
+  test("keeps what a tag adds to the search paths, which the image's scripts overwrite", async () => {
+    const report = ['sh', '-c', 'echo "$PATH $LD_LIBRARY_PATH"'];
+    const [path, libraries] = (await atHome('exec', 'defined.sif', ...report)).split(' ');
+    expect(await run('defined.sif', '--needs', 'tool', '--', ...report)).toBe(
+      `/of tag:${path} /of-tag/lib:${libraries}`,
+    );
+  });
+
+  test('in a directory is sent without what --leave-out names', async () => {
+    for (const name of ['kept', 'private']) writeFileSync(join(dir, 'sandbox', `${name}.txt`), name);
+    const words = ['--leave-out', 'sandbox/private.txt', '--', 'sh', '-c', 'echo /*.txt'];
+    expect(await run('sandbox', ...words)).toBe('/kept.txt');
   });
 
   test('with no shell runs its entry point', async () => {

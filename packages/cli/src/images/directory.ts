@@ -3,21 +3,30 @@ import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, type St
 import { dirname, join } from 'node:path';
 import { UserError } from '@intertie/common';
 import { noteLeftOut } from '../files/left-out.ts';
+import { isInside } from '../files/paths.ts';
 import { readElf } from '../programs/elf.ts';
 import { carriedTree } from '../trees/carried-tree.ts';
+import { realHome } from '../trees/carry.ts';
+import type { WalkRules } from '../trees/tree-walker.ts';
 import type { Image } from './image.ts';
 import { checkPlatform } from './platform.ts';
 import { ENV_DIR, MAX_SCRIPT_BYTES, RUNSCRIPT, SHELLS, startupOf } from './sif/startup.ts';
 
 /** A directory with none of these was named by mistake, and must not be sent. */
-const SIGNS_OF_ROOT = ['bin', 'sbin', 'usr', '.singularity.d'];
+const SIGNS_OF_ROOT = ['/bin/sh', '/bin/busybox', '/usr/bin', ENV_DIR];
 /** These are mounted anew for each task. */
 const KERNEL_DIRS = ['dev', 'proc', 'sys'];
 /** One of these shows the architecture. */
 const PROGRAMS = [...SHELLS, '/bin/busybox', '/usr/bin/env'];
 
-export async function directoryImage(path: string, platform: string): Promise<Image> {
+export async function directoryImage(
+  path: string,
+  platform: string,
+  leavesOut: WalkRules['skips'],
+): Promise<Image> {
   const root = realpathSync(path);
+  if (isInside(root, realHome()))
+    throw new UserError('It holds your home directory, so it is no image. Check the path.');
   // No link is followed, since an absolute one would lead to this machine's files.
   const statsOf = (inside: string): Stats | undefined => {
     const parent = dirname(join(root, inside));
@@ -29,9 +38,9 @@ export async function directoryImage(path: string, platform: string): Promise<Im
     return stats?.isFile() && stats.size <= MAX_SCRIPT_BYTES ? readFileSync(join(root, inside), 'utf8') : '';
   };
 
-  if (root === '/' || !SIGNS_OF_ROOT.some(statsOf)) {
+  if (!SIGNS_OF_ROOT.some(statsOf)) {
     throw new UserError(
-      "It is neither an OCI layout nor an image's root file system, which has bin or usr in it. Check the path.",
+      "It is neither an OCI layout nor an image's root file system, which has bin/sh or usr/bin in it. Check the path.",
     );
   }
   const programs = PROGRAMS.filter((each) => statsOf(each)?.isFile());
@@ -47,7 +56,7 @@ export async function directoryImage(path: string, platform: string): Promise<Im
     runscript: statsOf(RUNSCRIPT) && textAt(RUNSCRIPT),
   };
   const kernelDirs = KERNEL_DIRS.map((name) => join(root, name));
-  const skips = (each: string): boolean => kernelDirs.includes(dirname(each));
+  const skips = (each: string): boolean => kernelDirs.includes(dirname(each)) || Boolean(leavesOut?.(each));
   const tree = carriedTree(root, { label: `--image ${path}`, skips });
   noteLeftOut(tree.leftOut);
   return { digest: undefined, tree, startup: (own) => startupOf(files, own) };

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../process/errors.ts';
+import type { WalkRules } from '../trees/tree-walker.ts';
 import { directoryImage } from './directory.ts';
 import type { Image } from './image.ts';
 import { archivedImage } from './oci/archive.ts';
@@ -13,15 +14,15 @@ const REGISTRY = 'docker://';
 /** A file's content shows what it is, so these spellings of skopeo's and Apptainer's add nothing. */
 const TRANSPORT = /^(oci|oci-archive|docker-archive):(\/\/)?/;
 
-/** Opens what the user gave to --image. */
-export function openImage(given: string, platform: string): Promise<Image> {
+/** Opens what the user gave to --image. `skips` is for --leave-out, which applies only to an unpacked image. */
+export function openImage(given: string, platform: string, skips?: WalkRules['skips']): Promise<Image> {
   if (given.startsWith(REGISTRY))
     return registryImage(parseReference(given.slice(REGISTRY.length)), platform);
   const { path, tag } = locate(given);
   const stats = statSync(path);
   if (stats.isDirectory()) {
     const isLayout = existsSync(join(path, 'oci-layout'));
-    return isLayout || tag ? archivedImage(path, tag, platform) : directoryImage(path, platform);
+    return isLayout || tag ? archivedImage(path, tag, platform) : directoryImage(path, platform, skips);
   }
   if (!stats.isFile())
     throw new UsageError('It is neither a file nor a directory. Save the image to a file first.');

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { LIMITS } from '@intertie/protocol';
 import fc from 'fast-check';
-import { beforeEach, describe, expect, inject, test } from 'vitest';
+import { beforeEach, describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { TEST_SOFTWARE } from '../../../../../scripts/support/test-software.ts';
 import { freshHome, sha256, treeOf, treeOnDisk, writeLayout, writeTar } from '../testing/trees.ts';
 import { RootFileSystem } from './root-file-system.ts';
@@ -190,9 +190,18 @@ test.each([
   [['.=1'], 'takes the place of the root'],
   [[`${'x'.repeat(256)}=1`], 'longer than 255 bytes'],
   [[`${'x/'.repeat(5000)}a=1`], 'lies too deep'],
-  [['caf\uFFFD=1'], 'not UTF-8'],
 ])('a layer that no file system can hold is refused: %#', async (entries, message) => {
   await expect(treeOf(await imageOf(entries))).rejects.toThrow(message);
+});
+
+test('names that are not UTF-8 are left out with a note, and the rest is kept', async () => {
+  const script = String.raw`mkdir in; cd in; odd=$(printf 'caf\351'); mkdir $odd; echo 1 >$odd/a; ln $odd/a kept; ln -s $odd link`;
+  const tar = execFileSync('sh', ['-ec', `${script}; tar --sort=name -c .`], { cwd: dir });
+  const stderr = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  onTestFinished(() => stderr.mockRestore());
+  expect(Object.keys(await treeOf(layoutOf([tar])))).toEqual(['/kept']);
+  expect(String(stderr.mock.calls)).toContain("2 of the image's names are not UTF-8");
+  execFileSync('rm', ['-r', join(dir, 'in')]);
 });
 
 test('a sparse file is refused, and not sent with its holes closed', async () => {

@@ -2,22 +2,31 @@ import { formatSize } from '@intertie/common';
 import { LIMITS } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
 import type { BlobReader } from '../../files/upload.ts';
+import { note } from '../../terminal/print.ts';
 import type { TreeContent } from '../../trees/tree-source.ts';
 import { cached } from '../cache.ts';
 import { type Layer, listChanges, tooLarge } from './layer.ts';
 import { type Origin, RootFileSystem } from './root-file-system.ts';
+
+const MAX_NAMED = 3;
 
 /** The tree that the layers make together. A layer that was listed before is read only if its files are wanted. */
 export async function flatten(layers: Layer[]): Promise<TreeContent> {
   const fileSystem = new RootFileSystem();
   let bytes = 0;
   for (const layer of layers) {
-    const changes = await cached(`layer ${layer.digest}`, () => listChanges(layer));
+    const changes = await cached(`layer ${layer.cacheKey}`, () => listChanges(layer));
     bytes += sumBy(changes, (change) => (change.kind === 'file' ? change.content.bytes : 0));
     if (bytes > LIMITS.imageBytes) throw tooLarge(`over ${formatSize(LIMITS.imageBytes)} of files`);
     fileSystem.applyLayer(changes);
   }
-  const { entries, origins } = fileSystem.flatten();
+  const { entries, origins, notUtf8 } = fileSystem.flatten();
+  if (notUtf8.length > 0) {
+    const named = notUtf8.slice(0, MAX_NAMED).map((path) => JSON.stringify(path));
+    note(
+      `${notUtf8.length} of the image's names are not UTF-8 and are left out, such as ${named.join(', ')}.`,
+    );
+  }
   return { entries, readBlobs: blobReader(layers, origins) };
 }
 

@@ -20,10 +20,16 @@ export type StreamedChange = Change<{ bytes: number; chunks: Stream }>;
 
 /** A tar file of an OCI image, or the one file system of a .sif. */
 export interface Layer {
-  /** Layers with the same digest have the same changes. */
-  digest: string;
+  /** Layers with the same key have the same changes. */
+  cacheKey: string;
   /** Reads the layer from its start. A file's chunks may be left unread. */
   changes(): AsyncIterable<StreamedChange>;
+}
+
+export function invalidEntry(path: string, problem: string): UserError {
+  return new UserError(
+    `${JSON.stringify(path.slice(0, 200))} in the image ${problem}. Build the image again without it.`,
+  );
 }
 
 export function tooLarge(what: string): UserError {

@@ -1,8 +1,7 @@
 // Applies layers to a tree in memory, by the rules of the OCI image specification. No name ever reaches the disk.
 import { posix } from 'node:path';
-import { UserError } from '@intertie/common';
 import { type Blob, LIMITS, type ManifestEntry, pathProblem, TREE_ROOT } from '@intertie/protocol';
-import { type Change, tooManyFiles, tooManyNames } from './layer.ts';
+import { type Change, invalidEntry, tooManyFiles, tooManyNames } from './layer.ts';
 
 /** As many as Linux follows in one path. */
 const MAX_LINKS = 40;
@@ -37,15 +36,22 @@ export class RootFileSystem {
     for (const [index, change] of changes.entries()) this.#apply(change, index);
   }
 
-  /** The tree's manifest, and where each content that it needs is found. */
-  flatten(): { entries: ManifestEntry[]; origins: Map<string, Origin> } {
+  /** The tree's manifest, where each content that it needs is found, and the paths that a manifest cannot hold. */
+  flatten(): { entries: ManifestEntry[]; origins: Map<string, Origin>; notUtf8: string[] } {
+    const notUtf8: string[] = [];
     const entries: ManifestEntry[] = [];
     const origins = new Map<string, Origin>();
     const firstNames = new Map<File, string>();
     let nameBytes = 0;
     const add = (path: string, inode: Inode): void => {
       if (inode.kind === 'special') return;
-      checkName(path, inode);
+      // Bytes that are not UTF-8 were decoded to the replacement character, and would arrive as another name.
+      if (`${path}${inode.kind === 'symlink' ? inode.target : ''}`.includes('\uFFFD')) {
+        notUtf8.push(path.slice(TREE_ROOT.length));
+        return;
+      }
+      const problem = pathProblem(path);
+      if (problem) throw invalidEntry(path.slice(TREE_ROOT.length), problem);
       nameBytes += path.length;
       if (nameBytes > LIMITS.manifestBytes) throw tooManyNames();
       if (entries.length === LIMITS.filesPerTree) throw tooManyFiles();
@@ -65,7 +71,7 @@ export class RootFileSystem {
       }
     };
     add(TREE_ROOT, this.#root);
-    return { entries, origins };
+    return { entries, origins, notUtf8 };
   }
 
   #apply(change: Change, index: number): void {
@@ -78,7 +84,7 @@ export class RootFileSystem {
     }
     const name = parts.pop();
     if (name === undefined) {
-      if (change.kind !== 'directory') throw invalid(path, 'takes the place of the root directory');
+      if (change.kind !== 'directory') throw invalidEntry(path, 'takes the place of the root directory');
       Object.assign(this.#root, { mode, mtimeUs });
       return;
     }
@@ -88,7 +94,7 @@ export class RootFileSystem {
       return;
     }
     const parent = this.#directoryAt(parts, { create: true });
-    if (!parent) throw invalid(path, 'lies beneath a file');
+    if (!parent) throw invalidEntry(path, 'lies beneath a file');
     const old = parent.children.get(name)?.inode;
     const attributes = { mode, mtimeUs };
     if (change.kind === 'directory')
@@ -105,7 +111,7 @@ export class RootFileSystem {
     else if (change.kind === 'hard-link') this.#set(parent, name, this.#linked(path, change.target));
     else if (change.target && change.target.length <= LIMITS.pathBytes)
       this.#set(parent, name, { kind: 'symlink', target: change.target, ...attributes });
-    else throw invalid(path, 'is a link whose target is empty or too long');
+    else throw invalidEntry(path, 'is a link whose target is empty or too long');
   }
 
   #set(parent: Directory, name: string, inode: Inode): Name {
@@ -119,7 +125,7 @@ export class RootFileSystem {
     const parts = partsOf(target);
     const name = parts.pop() ?? '';
     const inode = this.#directoryAt(parts)?.children.get(name)?.inode;
-    if (!inode || inode.kind === 'directory') throw invalid(path, 'is a hard link to no file');
+    if (!inode || inode.kind === 'directory') throw invalidEntry(path, 'is a hard link to no file');
     return inode;
   }
 
@@ -138,11 +144,11 @@ export class RootFileSystem {
         trail.push({ name, found });
         continue;
       }
-      if (++links > MAX_LINKS) throw invalid(parts.join('/'), 'leads into a loop of links');
+      if (++links > MAX_LINKS) throw invalidEntry(parts.join('/'), 'leads into a loop of links');
       if (found.inode.target.startsWith('/')) trail.length = 0;
       pending.push(...found.inode.target.split('/').reverse());
     }
-    if (trail.length > LIMITS.pathBytes / 2) throw invalid(parts.join('/'), 'lies too deep');
+    if (trail.length > LIMITS.pathBytes / 2) throw invalidEntry(parts.join('/'), 'lies too deep');
 
     let directory = this.#root;
     for (const { name, found } of trail) {
@@ -175,17 +181,4 @@ function newDirectory(): Directory {
 /** An absolute name starts at the image's root, and ".." stops there. */
 function partsOf(path: string): string[] {
   return posix.normalize(`/${path}`).split('/').filter(Boolean);
-}
-
-function checkName(path: string, inode: Inode): void {
-  // Bytes that are not UTF-8 were decoded to the replacement character, and would arrive as another name.
-  const isMangled = `${path}${inode.kind === 'symlink' ? inode.target : ''}`.includes('\uFFFD');
-  const problem = isMangled ? 'has a name or a target that is not UTF-8' : pathProblem(path);
-  if (problem) throw invalid(path.slice(TREE_ROOT.length), problem);
-}
-
-function invalid(path: string, problem: string): UserError {
-  return new UserError(
-    `${JSON.stringify(path.slice(0, 200))} in the image ${problem}. Build the image again without it.`,
-  );
 }

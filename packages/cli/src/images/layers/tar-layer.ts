@@ -6,7 +6,7 @@ import type { Stream } from '../io/byte-reader.ts';
 import { decompressed } from '../io/decompress.ts';
 import { verified } from '../io/digests.ts';
 import { padded, type TarMember, tarMembers } from '../io/tar.ts';
-import type { Layer, StreamedChange } from './layer.ts';
+import { invalidEntry, type Layer, type StreamedChange } from './layer.ts';
 
 const WHITEOUT = '.wh.';
 const OPAQUE = '.wh..wh..opq';
@@ -15,6 +15,8 @@ const OPAQUE = '.wh..wh..opq';
 const MAX_GAP_BYTES = 32 * 2 ** 20;
 
 export interface TarLayerSource {
+  /** The repository or the file that holds it. */
+  origin: string;
   /** Such as "layer 2 of 5". */
   name: string;
   /** The digest of the uncompressed tar file. */
@@ -25,7 +27,7 @@ export interface TarLayerSource {
 }
 
 export function tarLayer(source: TarLayerSource): Layer {
-  return { digest: source.diffId, changes: () => changesOf(source) };
+  return { cacheKey: `${source.origin} ${source.diffId}`, changes: () => changesOf(source) };
 }
 
 async function* changesOf({ name, diffId, bytes, open }: TarLayerSource): AsyncGenerator<StreamedChange> {
@@ -81,21 +83,15 @@ function changeOf({ header, chunks }: TarMember): StreamedChange {
   if (base === OPAQUE) return { ...common, kind: 'opaque', path: dir };
   if (base.startsWith(WHITEOUT)) {
     const name = base.slice(WHITEOUT.length);
-    if (/^\.{0,2}$/.test(name)) throw unsupported(path, 'a whiteout that names no file');
+    if (/^\.{0,2}$/.test(name)) throw invalidEntry(path, 'is a whiteout that names no file');
     return { ...common, kind: 'whiteout', path: `${dir}/${name}` };
   }
   if (!type || Object.keys(pax).some((key) => key.startsWith('GNU.sparse.')))
-    throw unsupported(path, 'a sparse file or an entry of an unknown type');
+    throw invalidEntry(path, 'is a sparse file or an entry of an unknown type');
   if (type === 'directory') return { ...common, kind: 'directory' };
   if (type === 'symlink' || type === 'link')
     return { ...common, kind: type === 'link' ? 'hard-link' : 'symlink', target: header.linkname ?? '' };
   if (type === 'file' || type === 'contiguous-file')
     return { ...common, kind: 'file', content: { bytes: header.size, chunks } };
   return { ...common, kind: 'special' };
-}
-
-function unsupported(path: string, what: string): UserError {
-  return new UserError(
-    `${JSON.stringify(path.slice(0, 200))} in the image is ${what}. Build the image again without it.`,
-  );
 }

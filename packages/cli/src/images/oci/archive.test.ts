@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { beforeEach, describe, expect, inject, test } from 'vitest';
@@ -21,7 +21,7 @@ describe.skipIf(!inject('imageTools'))('archives', () => {
     });
   });
 
-  test('every kind gives the same tree, identity and command', async () => {
+  test('every kind gives the same tree and command', async () => {
     await copyImage(layout, `oci-archive:${at('oci.tar')}:v1`);
     await copyImage(layout, `oci-archive:${at('zstd.tar')}`, [
       '--dest-compress-format=zstd',
@@ -32,7 +32,6 @@ describe.skipIf(!inject('imageTools'))('archives', () => {
     // Docker 25 and later save a layout, with a manifest.json beside its index.
     writeFileSync(join(layout, 'manifest.json'), '[]');
     execFileSync('tar', ['-czf', at('new.tgz'), '-C', layout, '.']);
-    const { identity } = (await open(layout)).tree;
     const expected = await treeOf(layout);
     expect(Object.keys(expected)).toEqual(['/bin', '/bin/a']);
     for (const given of [
@@ -44,7 +43,6 @@ describe.skipIf(!inject('imageTools'))('archives', () => {
       freshHome();
       expect(await treeOf(given), given).toEqual(expected);
       const image = await open(given);
-      expect(image.tree.identity).toBe(identity);
       expect(image.startup([])).toEqual({ env: ['A=1'], prefix: [], entrypoint: ['/bin/a'], cmd: ['x'] });
     }
   });
@@ -55,6 +53,21 @@ describe.skipIf(!inject('imageTools'))('archives', () => {
     await treeOf(path);
     execFileSync('tar', ['-cf', path, '-C', writeLayout(at('other'), [await tarOf('new=1')]), '.']);
     expect(Object.keys(await treeOf(path))).toEqual(['/new']);
+  });
+
+  test('an image gets none of the files of a known layer that it only names', async () => {
+    const tar = await tarOf('secret=1');
+    const known = await open(writeLayout(at('private'), [tar]));
+    await known.tree.read();
+    const { tree } = await open(writeLayout(at('claims'), [{ tar, stored: await tarOf('own=1') }]));
+    expect(tree.identity).not.toBe(known.tree.identity);
+    await expect(tree.read()).rejects.toThrow('does not match its digest');
+  });
+
+  test('a home or a project that has a bin directory is not taken for an image', async () => {
+    for (const path of ['usr/bin', 'project/bin']) mkdirSync(at(path), { recursive: true });
+    await expect(open(dir)).rejects.toThrow('holds your home');
+    await expect(open(at('project'))).rejects.toThrow('neither an OCI layout nor');
   });
 
   test('one of several images is chosen by its tag', async () => {
@@ -82,7 +95,6 @@ describe.skipIf(!inject('imageTools'))('archives', () => {
     for (const name of ['cut.tar', 'cut.tgz', 'notes.sif', 'empty'])
       await expect(open(at(name)), name).rejects.toThrow('cut short');
     await expect(open(at('layer.tar'))).rejects.toThrow('unpack it and give the directory');
-    await expect(open(dir)).rejects.toThrow('neither an OCI layout nor');
     await expect(open('debian:12')).rejects.toThrow('write docker://debian:12');
     await expect(open('library://debian')).rejects.toThrow('apptainer pull');
   });

@@ -1,8 +1,9 @@
 // An image in an OCI layout, an OCI archive or a Docker archive.
-import { statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { posix } from 'node:path';
 import { UserError } from '@intertie/common';
 import { once, uniq } from 'es-toolkit';
+import { stampOf } from '../../files/file-version.ts';
 import { cachedForFile } from '../cache.ts';
 import type { Image } from '../image.ts';
 import { DIGEST, digestOf, verified } from '../io/digests.ts';
@@ -21,13 +22,15 @@ const NAME_ANNOTATIONS = ['io.containerd.image.name', 'org.opencontainers.image.
 
 /** `tag` chooses among several images. */
 export async function archivedImage(path: string, tag: string | undefined, platform: string): Promise<Image> {
-  const isDirectory = statSync(path).isDirectory();
+  const stats = statSync(path, { bigint: true });
+  const isDirectory = stats.isDirectory();
   const files = once(async () => (isDirectory ? directoryFiles(path) : tarFiles(path)));
   const resolve = async (): Promise<ResolvedImage> => resolveArchive(await files(), tag, platform);
   const resolved = await (isDirectory
     ? resolve()
     : cachedForFile(path, `archive ${platform} ${tag ?? ''}`, resolve));
-  return imageOf(resolved, platform, async function* ({ location }) {
+  const origin = `${realpathSync(path)} ${stampOf(stats)}`;
+  return imageOf(resolved, origin, platform, async function* ({ location }) {
     const stream = fileAt(await files(), location).open();
     yield* DIGEST.test(location) ? verified(stream, location, 'A layer') : stream;
   });
@@ -99,11 +102,12 @@ function chooseByName<Item>(
   tag: string | undefined,
   tagsOf: (item: Item) => string[],
 ): Item[] {
+  const names = uniq(items.flatMap(tagsOf));
+  const isWholeName = names.some((name) => name === tag);
   const matches = (name: string): boolean =>
-    name === tag || name.endsWith(`/${tag}`) || name.endsWith(`:${tag}`);
+    isWholeName ? name === tag : name.endsWith(`/${tag}`) || name.endsWith(`:${tag}`);
   const chosen = tag === undefined ? items : items.filter((item) => tagsOf(item).some(matches));
   if (chosen.length > 0) return chosen;
-  const names = uniq(items.flatMap(tagsOf));
   throw new UserError(
     `It has no image${tag ? ` called ${tag}` : ''}. ${names.length > 0 ? `Choose one of ${names.join(', ')}` : 'Save the image again'}.`,
   );

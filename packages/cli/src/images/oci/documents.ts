@@ -58,6 +58,6 @@ export function parseDocument<Value>(
   const [, value] = attempt(() => schema.parse(JSON.parse(content.toString())));
   if (value !== null) return value;
   throw new UserError(
-    `Its ${what} is not that of an OCI or Docker image, or is of Docker's schema 1. Check the name, or build the image again with a current tool.`,
+    `Its ${what} is not that of an OCI or Docker image. Check the name, or build the image again.`,
   );
 }

@@ -4,7 +4,6 @@ import { minBy, uniq } from 'es-toolkit';
 import { FORMAT } from '../cache.ts';
 import type { Image } from '../image.ts';
 import type { Stream } from '../io/byte-reader.ts';
-import { digestOf } from '../io/digests.ts';
 import { flatten } from '../layers/flatten.ts';
 import { tarLayer } from '../layers/tar-layer.ts';
 import { checkPlatform, platformName, wrongPlatform } from '../platform.ts';
@@ -72,8 +71,13 @@ export function chooseManifest(manifests: Descriptor[], wanted: string): Descrip
   throw wrongPlatform(uniq(offered), wanted);
 }
 
+/**
+ * `origin` is the repository or the file that holds the image. What is remembered of a layer serves that origin alone,
+ * since a stranger's image could otherwise get the files of a private layer by naming its digest.
+ */
 export function imageOf(
   { digest, config, layers }: ResolvedImage,
+  origin: string,
   platform: string,
   open: (layer: StoredLayer) => Stream,
 ): Image {
@@ -83,6 +87,7 @@ export function imageOf(
     throw new UserError('Its manifest and its configuration list different layers. Build the image again.');
   const tarLayers = layers.map((layer, at) =>
     tarLayer({
+      origin,
       name: `layer ${at + 1} of ${layers.length}`,
       diffId: diffIds[at] ?? '',
       bytes: layer.bytes,
@@ -92,7 +97,7 @@ export function imageOf(
   const { Env, Entrypoint, Cmd } = config.config ?? {};
   return {
     digest,
-    tree: { identity: `layers ${FORMAT} ${digestOf(diffIds.join())}`, read: () => flatten(tarLayers) },
+    tree: { identity: `layers ${FORMAT} ${origin} ${diffIds.join()}`, read: () => flatten(tarLayers) },
     startup: () => ({ env: Env ?? [], prefix: [], entrypoint: Entrypoint ?? [], cmd: Cmd ?? [] }),
   };
 }

@@ -32,12 +32,8 @@ const authFile = z.object({
 });
 const helperReply = z.object({ Username: z.string(), Secret: z.string().min(1) });
 
+/** APPTAINER_DOCKER_PASSWORD is not read: it names no registry, so one registry's password would go to all others. */
 export function findLogin(reference: Reference): Login | undefined {
-  for (const prefix of ['APPTAINER', 'SINGULARITY']) {
-    const source = `${prefix}_DOCKER_PASSWORD`;
-    const [user, secret] = [process.env[`${prefix}_DOCKER_USERNAME`], process.env[source]];
-    if (user && secret) return { user, secret, source };
-  }
   for (const path of authFiles()) {
     const login = loginIn(path, reference);
     if (login) return login;

@@ -16,10 +16,11 @@ import { afterAll, beforeAll, beforeEach, describe, expect, inject, onTestFinish
 import { copyImage, type Registry, startRegistry } from '../../../../../scripts/support/images.ts';
 import { makeCertificate } from '../../../../../test/support/certificates.ts';
 import { forward, serve, startTokenServer } from '../testing/servers.ts';
-import { freshHome, GO_ARCH, open, treeOf, writeLayout, writeTar } from '../testing/trees.ts';
+import { freshHome, GO_ARCH, open, sha256, treeOf, writeLayout, writeTar } from '../testing/trees.ts';
 
 /** alice's password is "right:one". */
 const HTPASSWD = 'alice:$2y$04$VHLY67LZ.hF7SstGqGFA9exIgPQ1YXhRM4P./i2J91f/0XiRLQQCm';
+const MANIFEST_TYPE = 'application/vnd.oci.image.manifest.v1+json';
 const FILES = ['/big', '/small'];
 
 describe.skipIf(!inject('imageTools'))('a registry', () => {
@@ -167,11 +168,48 @@ describe.skipIf(!inject('imageTools'))('a registry', () => {
     await expect(filesOf(host)).rejects.toThrow('wants a login');
     write('.docker/config.json', { auths: { [host]: { identitytoken: 'refresh' } } });
     expect(await filesOf(host)).toEqual(FILES);
-    vi.stubEnv('APPTAINER_DOCKER_USERNAME', 'alice');
-    vi.stubEnv('APPTAINER_DOCKER_PASSWORD', 'wrong');
-    await expect(filesOf(host)).rejects.toThrow('refused the login from APPTAINER_DOCKER_PASSWORD');
-    vi.stubEnv('APPTAINER_DOCKER_PASSWORD', 'right:one');
+    write('.docker/config.json', { auths: { [host]: { auth: btoa('alice:wrong') } } });
+    await expect(filesOf(host)).rejects.toThrow('refused the login');
+    write('.docker/config.json', { auths: { [host]: { auth: btoa('alice:right:one') } } });
     expect(await filesOf(host)).toEqual(FILES);
+  });
+
+  test('gets no login that was not saved for it', async () => {
+    const seen = [];
+    const { host } = await front((asked, reply) => {
+      seen.push(asked.headers.authorization);
+      reply.writeHead(401, { 'www-authenticate': 'Basic realm="test"' }).end();
+    });
+    vi.stubEnv('APPTAINER_DOCKER_USERNAME', 'alice');
+    vi.stubEnv('APPTAINER_DOCKER_PASSWORD', 'of another registry');
+    write('.docker/config.json', { auths: { [registry.host]: { auth: btoa('alice:right:one') } } });
+    await expect(filesOf(host)).rejects.toThrow('wants a login');
+    expect(seen).toEqual([undefined]);
+  });
+
+  test("gives an image none of the files of another repository's layer that it only names", async () => {
+    await filesOf(registry.host);
+    await push('public/claims', [await tarOf('own=1')]);
+    const url = `http://${registry.host}/v2/public/claims`;
+    const headers = { accept: MANIFEST_TYPE, 'content-type': MANIFEST_TYPE };
+    const manifest = await (await fetch(`${url}/manifests/latest`, { headers })).json();
+    const rootfs = { diff_ids: [`sha256:${sha256(base)}`] };
+    const config = JSON.stringify({ os: 'linux', architecture: GO_ARCH, rootfs });
+    Object.assign(manifest.config, { digest: `sha256:${sha256(config)}`, size: config.length });
+    const upload = (await fetch(`${url}/blobs/uploads/`, { method: 'POST' })).headers.get('location');
+    await fetch(`${upload}&digest=${manifest.config.digest}`, { method: 'PUT', body: Buffer.from(config) });
+    await fetch(`${url}/manifests/latest`, { method: 'PUT', headers, body: JSON.stringify(manifest) });
+    const { tree } = await open(`docker://${registry.host}/public/claims`);
+    await expect(tree.read()).rejects.toThrow('does not match its digest');
+  });
+
+  test("with an image in Docker's schema 1 has it refused with the way to convert it", async () => {
+    const body = JSON.stringify({ schemaVersion: 1, fsLayers: [], signatures: [] });
+    // The digest of such a manifest leaves out its signatures, so it is not that of the body.
+    const { host } = await front((_, reply) =>
+      reply.writeHead(200, { 'docker-content-digest': `sha256:${sha256('unsigned')}` }).end(body),
+    );
+    await expect(filesOf(host)).rejects.toThrow(/schema 1.*skopeo copy/);
   });
 
   test('that redirects to another server does not get the token sent there', async () => {

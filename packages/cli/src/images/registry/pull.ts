@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { UserError } from '@intertie/common';
 import { attempt } from 'es-toolkit';
 import { cached } from '../cache.ts';
@@ -18,12 +19,20 @@ export async function registryImage(reference: Reference, platform: string): Pro
     ? version
     : ((await client.digestOfTag(version)) ??
       digestOf(await readDocument(client.download('manifests', version))));
-  const read: DocumentReader = (wanted, kind) =>
-    readDocument(verified(client.download(kind, wanted), wanted, 'A manifest or configuration'));
-  const resolved = await cached(`registry ${host}/${repository} ${digest} ${platform}`, () =>
+  const read: DocumentReader = async (wanted, kind) => {
+    const content = await readDocument(client.download(kind, wanted));
+    // This comes first because the digest of such a manifest leaves out its signatures, and would seem wrong.
+    if (attempt(() => JSON.parse(content.toString()).schemaVersion)[1] === 1)
+      throw new UserError(
+        "It is in Docker's old schema 1. Convert it with apptainer pull, or with skopeo copy to oci-archive:FILE, and give the file.",
+      );
+    return readDocument(verified(Readable.from([content]), wanted, 'A manifest or configuration'));
+  };
+  const origin = `${host}/${repository}`;
+  const resolved = await cached(`registry ${origin} ${digest} ${platform}`, () =>
     resolveImage(read, digest, platform),
   );
-  return imageOf(resolved, platform, layerReader(client));
+  return imageOf(resolved, origin, platform, layerReader(client));
 }
 
 /** A layer is read twice, to hash its files and to send them. If $TMPDIR has room, it is downloaded only once. */

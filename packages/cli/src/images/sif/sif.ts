@@ -21,7 +21,7 @@ export async function sifImage(path: string, root: RootPartition, platform: stri
   if (architecture) checkPlatform(platformName({ os: 'linux', architecture }), platform);
   const digest = await cachedForFile(path, 'digest', () => digestOfFile(path));
   const read = once(() =>
-    flatten([{ digest, changes: () => changesOfPseudoFile(pseudoFileOf(path, offset)) }]),
+    flatten([{ cacheKey: digest, changes: () => changesOfPseudoFile(pseudoFileOf(path, offset)) }]),
   );
   const files = await cached(`scripts ${digest}`, async () => apptainerFilesOf(await read()));
   return {

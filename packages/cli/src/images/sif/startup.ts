@@ -1,5 +1,6 @@
 // Starts a command as Apptainer does, with the scripts that an image keeps in /.singularity.d.
 import { quoted } from '@intertie/common';
+import { union } from 'es-toolkit';
 import type { Startup } from '../image.ts';
 import { DEFAULT_PATH } from '../variables.ts';
 
@@ -43,7 +44,8 @@ export function startupOf({ shell, envScripts, runscript }: ApptainerFiles, ownV
     };
   return {
     env,
-    prefix: Object.keys(envScripts).length > 0 ? [shell, '-c', environmentScript(ownVariables), 'sh'] : [],
+    prefix:
+      Object.keys(envScripts).length > 0 ? [shell, '-c', environmentScript(ownVariables, env), 'sh'] : [],
     // Otherwise the runscript of a Docker image would read its arguments as shell.
     entrypoint:
       runscript === undefined ? [] : [shell, '-c', `SINGULARITY_NO_EVAL=1 exec ${RUNSCRIPT} "$@"`, 'sh'],
@@ -51,10 +53,27 @@ export function startupOf({ shell, envScripts, runscript }: ApptainerFiles, ownV
   };
 }
 
-/** Runs the image's scripts, and then gives the user's `own` variables their values back. */
-function environmentScript(own: string[]): string {
+/** The site's tags and its GPU driver add directories to these before the image's scripts run. */
+const SEARCH_PATHS = ['PATH', 'LD_LIBRARY_PATH'];
+
+/**
+ * Runs the image's scripts, which may overwrite anything. It then puts back the directories that the site added to
+ * those of `env`, and gives the user's `own` variables their values back.
+ */
+function environmentScript(own: string[], env: string[]): string {
+  const restoreDirectories = (name: string): string => {
+    const ofImage = env.findLast((each) => each.startsWith(`${name}=`))?.slice(name.length + 1) ?? '';
+    return `_intertie_lost= _intertie_rest=$_intertie_${name}:
+while [ -n "$_intertie_rest" ]; do
+  _intertie_dir=\${_intertie_rest%%:*} _intertie_rest=\${_intertie_rest#*:}
+  case ::$${name}:${quoted([ofImage, ...DEFAULT_PATH].join(':'))}: in
+    *:"$_intertie_dir":*) ;; *) _intertie_lost=$_intertie_lost:$_intertie_dir ;;
+  esac
+done
+[ -z "$_intertie_lost" ] || export ${name}="\${_intertie_lost#:}\${${name}:+:$${name}}"`;
+  };
   return [
-    ...own.map((name) => `_intertie_${name}=$${name}`),
+    ...union(own, SEARCH_PATHS).map((name) => `_intertie_${name}=$${name}`),
     'command -v source >/dev/null || alias source=.',
     // A function hides the command's words from the scripts.
     `_intertie_load() {
@@ -66,6 +85,7 @@ for _intertie_script in ${ENV_DIR}/*.sh; do
 done
 }`,
     '_intertie_load </dev/null',
+    ...SEARCH_PATHS.map(restoreDirectories),
     ...own.map((name) => `export ${name}="$_intertie_${name}"`),
     'exec "$@"',
   ].join('\n');

@@ -12,6 +12,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { encodeTree } from '@intertie/files';
 import { codecs } from '@intertie/protocol';
 import { pack } from 'tar-stream';
 import { expect, onTestFinished, vi } from 'vitest';
@@ -76,7 +77,7 @@ export const open = async (given, platform = `linux-${process.arch}`) => openIma
 /** Describes each entry of an image's tree, and checks that a peer would take it and that every blob can be read. */
 export async function treeOf(given, platform) {
   const { entries, readBlobs } = await (await open(given, platform)).tree.read();
-  codecs.treeManifest.decode(codecs.treeManifest.encode({ entries }));
+  codecs.treeManifest.decode(encodeTree(entries).manifest);
   const unread = new Set(entries.flatMap(({ content }) => content?.hash ?? []));
   for await (const { hash, chunks } of readBlobs(new Set(unread))) {
     expect(sha256(await buffer(chunks))).toBe(hash);
