@@ -127,6 +127,9 @@ importers:
       it-pipe:
         specifier: ^3.0.1
         version: 3.0.1
+      lru-cache:
+        specifier: ^11.6.6
+        version: 11.6.6
       p-limit:
         specifier: ^7.3.3
         version: 7.3.3

@@ -25,3 +25,10 @@ export async function hashOf(chunks: Chunks): Promise<Blob> {
   }
   return { hash: hash.digest('hex'), bytes };
 }
+
+/** `buffer` of node:stream/consumers goes through a `Blob`, which is slow for thousands of small files. */
+export async function concat(chunks: Chunks): Promise<Buffer> {
+  const all: Uint8Array[] = [];
+  for await (const chunk of chunks) all.push(chunk);
+  return Buffer.concat(all);
+}

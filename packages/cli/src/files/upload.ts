@@ -5,7 +5,7 @@ import type { Blob } from '@intertie/protocol';
 import { chunk, sumBy, uniqBy } from 'es-toolkit';
 import { retryWhileSending } from '../gateway/retries.ts';
 import { Progress } from '../terminal/progress.ts';
-import type { Chunks } from './hash.ts';
+import { type Chunks, concat } from './hash.ts';
 
 const BLOBS_PER_QUESTION = 10_000;
 /** The gateway holds a batch of small files in memory several times over. */
@@ -129,13 +129,6 @@ class BlobSender {
     this.#unsent.delete(blob.hash);
     onProgress();
   }
-}
-
-/** `buffer` of node:stream/consumers goes through a `Blob`, which is slow for thousands of small files. */
-async function concat(chunks: Chunks): Promise<Buffer> {
-  const all: Uint8Array[] = [];
-  for await (const chunk of chunks) all.push(chunk);
-  return Buffer.concat(all);
 }
 
 /** This reads before the request is made, since the gateway would not wait that long for the first byte. */

@@ -1,6 +1,7 @@
 // Finds the root file system in a file of the Singularity Image Format. Its numbers are little-endian.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { UserError } from '@intertie/common';
+import { uint64 } from './squashfs-blocks.ts';
 
 const HEADER = { bytes: 128, magic: 32, descriptorsAt: 96, descriptorsBytes: 104 };
 const DESCRIPTOR = {
@@ -50,14 +51,13 @@ function rootPartitionOf(fd: number): RootPartition | undefined {
     readSync(fd, part, 0, bytes, offset);
     return part;
   };
-  const number = (part: Buffer, at: number): number => Number(part.readBigUInt64LE(at));
 
   if (size < HEADER.bytes) return undefined;
   const header = read(0, HEADER.bytes);
   if (!header.toString('latin1', HEADER.magic).startsWith('SIF_MAGIC')) return undefined;
-  const count = Math.min(MAX_DESCRIPTORS, number(header, HEADER.descriptorsBytes) / DESCRIPTOR.bytes);
+  const count = Math.min(MAX_DESCRIPTORS, uint64(header, HEADER.descriptorsBytes) / DESCRIPTOR.bytes);
   const descriptors = Array.from({ length: count }, (_, index) =>
-    read(number(header, HEADER.descriptorsAt) + index * DESCRIPTOR.bytes, DESCRIPTOR.bytes),
+    read(uint64(header, HEADER.descriptorsAt) + index * DESCRIPTOR.bytes, DESCRIPTOR.bytes),
   ).filter((each) => each[DESCRIPTOR.isUsed]);
   const ofType = (type: number): Buffer[] =>
     descriptors.filter((each) => each.readInt32LE(DESCRIPTOR.type) === type);
@@ -77,8 +77,8 @@ function rootPartitionOf(fd: number): RootPartition | undefined {
   if (fileSystem === EXT3) throw new UserError(`Its file system is ext3, and not squashfs. ${rebuild}.`);
   if (fileSystem !== SQUASHFS)
     throw new UserError(`It is encrypted, and other sites could read what is sent to them. ${rebuild}.`);
-  const offset = number(root, DESCRIPTOR.offset);
-  if (offset + number(root, DESCRIPTOR.size) > size) throw cutShort;
+  const offset = uint64(root, DESCRIPTOR.offset);
+  if (offset + uint64(root, DESCRIPTOR.size) > size) throw cutShort;
   const code = Number(root.toString('latin1', DESCRIPTOR.arch, DESCRIPTOR.arch + 2));
   return { offset, architecture: ARCHITECTURES[code - 1] };
 }

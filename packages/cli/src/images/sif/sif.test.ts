@@ -1,22 +1,24 @@
 import { execFileSync } from 'node:child_process';
 import {
+  appendFileSync,
+  copyFileSync,
   mkdirSync,
   mkdtempSync,
-  readdirSync,
   readFileSync,
   rmSync,
-  symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, inject, test, vi } from 'vitest';
 import { apptainer } from '../../../../../scripts/support/images.ts';
-import { TEST_SOFTWARE } from '../../../../../scripts/support/test-software.ts';
 import { freshHome, open, treeOf, treeOnDisk } from '../testing/trees.ts';
 
-const UNUSUAL_FILES = String.raw`mkdir -p 'a b/empty' bin; cp /bin/busybox bin; echo 1 >'a b/q"\x'; echo 1 >same; echo 2 >'#é'
-ln same hard; ln -s '/no where\' link; mkfifo fifo; : >zero; truncate -s 300000 sparse; echo 3 >.wh.kept; chmod 4711 same`;
+const UNUSUAL_FILES = String.raw`mkdir -p 'a b/empty' bin many; cp /bin/busybox bin; echo 1 >'a b/q"\x'; echo 1 >same; echo 2 >'#é'
+ln same hard; ln -s '/no where\' link; ln -s 'two
+lines' 'of
+two'; mkfifo fifo; : >zero; truncate -s 300000 sparse; echo 3 >>sparse; echo 3 >.wh.kept; chmod 4711 same
+head -c 262144 /dev/urandom >random; for n in $(seq 600); do printf %03000d $n >many/$(printf %060d $n); done`;
 
 describe.skipIf(!inject('imageTools') || !inject('testSoftware'))('a .sif', () => {
   let dir = '';
@@ -32,7 +34,17 @@ describe.skipIf(!inject('imageTools') || !inject('testSoftware'))('a .sif', () =
       );
       await apptainer(dir, 'sif', 'add', ...flags, name, squashfs);
     }
-    return at(name);
+    return resolve(dir, name);
+  }
+  function squashed(path, flags = '') {
+    execFileSync('mksquashfs', [
+      at('root'),
+      path,
+      '-quiet',
+      '-no-progress',
+      ...flags.split(' ').filter(Boolean),
+    ]);
+    return path;
   }
   const plain = [1, 2, process.arch === 'x64' ? 2 : 4];
 
@@ -40,7 +52,7 @@ describe.skipIf(!inject('imageTools') || !inject('testSoftware'))('a .sif', () =
     dir = mkdtempSync(join(tmpdir(), 'intertie-test-'));
     mkdirSync(at('root'));
     execFileSync('sh', ['-ec', UNUSUAL_FILES], { cwd: at('root') });
-    execFileSync('mksquashfs', [at('root'), at('root.squashfs'), '-quiet', '-no-progress']);
+    squashed(at('root.squashfs'));
     await sifOf('good.sif', 'root.squashfs', plain);
   });
   afterAll(() => rmSync(dir, { recursive: true }));
@@ -48,21 +60,25 @@ describe.skipIf(!inject('imageTools') || !inject('testSoftware'))('a .sif', () =
     home = freshHome();
   });
 
-  test('gives the files that it was made from, and unpacks none', async () => {
-    vi.stubEnv('TMPDIR', mkdtempSync(join(home, 'tmp-')));
-    expect(await treeOf(at('good.sif'))).toEqual(treeOnDisk(at('root')));
-    expect(readdirSync(tmpdir())).toEqual([]);
+  test.each([
+    '',
+    '-comp zstd -always-use-fragments',
+    '-b 4K',
+    '-b 1M -no-fragments -no-sparse -noI -noD -noF',
+  ])('gives the files that it was made from, and needs no program or disk (%s)', async (flags) => {
+    const squashfs = squashed(join(home, 'fs'), flags);
+    const sif = await sifOf(join(home, 'tool.sif'), squashfs, plain);
+    vi.stubEnv('PATH', '');
+    vi.stubEnv('TMPDIR', join(home, 'absent'));
+    expect(await treeOf(sif)).toEqual(treeOnDisk(at('root')));
   });
 
-  test("is read with Apptainer's unsquashfs if the system's is too old, and needs none a second time", async () => {
-    writeFileSync(join(home, 'unsquashfs'), '#!/bin/sh\necho unsquashfs version 4.3', { mode: 0o755 });
-    symlinkSync('/bin/cat', join(home, 'cat'));
-    vi.stubEnv('PATH', home);
-    await expect(open(at('good.sif'))).rejects.toThrow('unsquashfs 4.5 or later');
-    symlinkSync(TEST_SOFTWARE.apptainer, join(home, 'apptainer'));
-    expect(await treeOf(at('good.sif'))).toEqual(treeOnDisk(at('root')));
-    vi.stubEnv('PATH', '');
-    expect((await open(at('good.sif'))).digest).toMatch(/^sha256:/);
+  test('that is written again while it is read is refused', async () => {
+    const path = join(home, 'tool.sif');
+    copyFileSync(at('good.sif'), path);
+    const opening = open(path);
+    appendFileSync(path, 'more');
+    await expect(opening).rejects.toThrow('changed while it was being read');
   });
 
   test.each([
@@ -82,14 +98,11 @@ describe.skipIf(!inject('imageTools') || !inject('testSoftware'))('a .sif', () =
     writeFileSync(at('bad.sif'), good.subarray(0, 100_000));
     await expect(open(at('bad.sif'))).rejects.toThrow('cut short');
     writeFileSync(at('bad.sif'), good.fill(0xff, 100_000, 101_000));
-    await expect(open(at('bad.sif'))).rejects.toThrow('unsquashfs cannot read');
+    await expect(open(at('bad.sif'))).rejects.toThrow('is damaged');
   });
 
-  test('with a line end in the target of a link is refused, and not misread', async () => {
-    mkdirSync(at('odd'));
-    symlinkSync('first\nsecond', at('odd/link'));
-    writeFileSync(at('odd/next'), '1');
-    execFileSync('mksquashfs', [at('odd'), at('odd.squashfs'), '-quiet', '-no-progress']);
-    await expect(open(await sifOf('odd.sif', 'odd.squashfs', plain))).rejects.toThrow('near "link"');
+  test('that is compressed with xz is refused with the way to convert it', async () => {
+    const sif = await sifOf(join(home, 'xz.sif'), squashed(join(home, 'fs'), '-comp xz -e many bin'), plain);
+    await expect(open(sif)).rejects.toThrow(/compressed with xz.*apptainer build/);
   });
 });

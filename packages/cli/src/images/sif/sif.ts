@@ -1,28 +1,39 @@
-import { createReadStream, statSync } from 'node:fs';
+import { closeSync, createReadStream, openSync, statSync } from 'node:fs';
 import { posix } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { formatSize } from '@intertie/common';
+import { formatSize, UserError } from '@intertie/common';
 import { TREE_ROOT } from '@intertie/protocol';
 import { once } from 'es-toolkit';
+import { revalidated, stampOf } from '../../files/file-version.ts';
 import { hashOf } from '../../files/hash.ts';
 import { Progress } from '../../terminal/progress.ts';
 import type { TreeContent } from '../../trees/tree-source.ts';
 import { cached, cachedForFile, FORMAT } from '../cache.ts';
 import type { Image } from '../image.ts';
 import { flatten } from '../layers/flatten.ts';
+import type { StreamedChange } from '../layers/layer.ts';
 import { checkPlatform, platformName } from '../platform.ts';
 import type { RootPartition } from './header.ts';
-import { changesOfPseudoFile } from './pseudo-file.ts';
+import { changesOfSquashfs } from './squashfs.ts';
 import { type ApptainerFiles, ENV_DIR, MAX_SCRIPT_BYTES, RUNSCRIPT, SHELLS, startupOf } from './startup.ts';
-import { pseudoFileOf } from './unsquashfs.ts';
 
 export async function sifImage(path: string, root: RootPartition, platform: string): Promise<Image> {
   const { offset, architecture } = root;
   if (architecture) checkPlatform(platformName({ os: 'linux', architecture }), platform);
+  const stamp = (): string => stampOf(revalidated(path, statSync(path, { bigint: true })));
+  const firstStamp = stamp();
   const digest = await cachedForFile(path, 'digest', () => digestOfFile(path));
-  const read = once(() =>
-    flatten([{ cacheKey: digest, changes: () => changesOfPseudoFile(pseudoFileOf(path, offset)) }]),
-  );
+  async function* changes(): AsyncGenerator<StreamedChange> {
+    const fd = openSync(path, 'r');
+    try {
+      yield* changesOfSquashfs(fd, offset);
+    } finally {
+      closeSync(fd);
+    }
+    // The files of a newer image must not be remembered under this digest.
+    if (stamp() !== firstStamp) throw new UserError('It changed while it was being read. Submit again.');
+  }
+  const read = once(() => flatten([{ cacheKey: digest, changes }]));
   const files = await cached(`scripts ${digest}`, async () => apptainerFilesOf(await read()));
   return {
     digest,

@@ -16,6 +16,7 @@ import { encodeTree } from '@intertie/files';
 import { codecs } from '@intertie/protocol';
 import { pack } from 'tar-stream';
 import { expect, onTestFinished, vi } from 'vitest';
+import { concat } from '../../files/hash.ts';
 import { openImage } from '../open.ts';
 
 export const sha256 = (data) => createHash('sha256').update(data).digest('hex');
@@ -80,7 +81,7 @@ export async function treeOf(given, platform) {
   codecs.treeManifest.decode(encodeTree(entries).manifest);
   const unread = new Set(entries.flatMap(({ content }) => content?.hash ?? []));
   for await (const { hash, chunks } of readBlobs(new Set(unread))) {
-    expect(sha256(await buffer(chunks))).toBe(hash);
+    expect(sha256(await concat(chunks))).toBe(hash);
     unread.delete(hash);
   }
   expect([...unread]).toEqual([]);
