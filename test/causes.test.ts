@@ -5,6 +5,7 @@ import { Federation } from './support/federation.ts';
 const net = new Federation();
 const strict = (text) =>
   `${text.replace('[limits]', '[limits]\ntask_disk = "20M"\ntask_processes = 40')}\n[tags.broken]\nsetup = "echo no module >&2; false"\n` +
+  '[tags.loud]\nsetup = "head -c 30000000 /dev/zero >&3"\n' +
   '[tags.greeting]\nsetup = "export GREETING=hello"\n';
 beforeAll(() => net.up([1, 4], { edit: strict }));
 afterAll(() => net.down());
@@ -28,6 +29,7 @@ test.each([
   ['disk-limit', '', 'truncate -s 1T sparse', { detail: expect.stringMatching('20 MiB') }],
   ['disk-limit', '', 'head -c 30000000 /dev/zero', {}],
   ['disk-limit', '', 'exec 5>big; rm big; head -c 30000000 /dev/zero >&5; sleep 600', {}],
+  ['disk-limit', '--needs loud', 'sleep 600', {}],
   ['output-missing', '--out plots/**', 'true', {}],
   ['output-missing', '--in data --out data', 'true', {}],
   ['process-limit', '', 'for i in $(seq 60); do sleep 600 & done; wait', {}],

@@ -19,7 +19,7 @@ export const CAUSE_FACTS: Record<Cause, { blame: Blame; advice: string }> = {
   'command-not-found': {
     blame: 'task-or-site',
     advice:
-      'A program was not found. Send it with --in and call it as ./NAME, or ask for its tag with --needs.',
+      'A program was not found. Send it with --in and call it as ./NAME, bring it with --carry, or ask for its tag with --needs. With --image, check that the image has it on its PATH.',
   },
   'not-executable': {
     blame: 'task-or-site',

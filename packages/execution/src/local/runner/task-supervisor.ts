@@ -161,7 +161,10 @@ export class TaskSupervisor {
     const beganMs = performance.now();
     const { onDisk } = deletedFileBytes(processTree);
     this.#nextDiskCheckMs = Number.POSITIVE_INFINITY;
-    const written = (['work', 'tmp', 'stdout', 'stderr'] as const).map((name) => this.dir.path(name));
+    // A task's own files can run while `ready` is still open, as through a mounted /etc/ld.so.preload.
+    const written = (['work', 'tmp', 'stdout', 'stderr', 'ready'] as const).map((name) =>
+      this.dir.path(name),
+    );
     const usedBytes = sum(await diskUsageOf(written));
     const nowMs = performance.now();
     this.#nextDiskCheckMs = nowMs + Math.max(MIN_DISK_CHECK_MS, (nowMs - beganMs) / MEASURING_SHARE);

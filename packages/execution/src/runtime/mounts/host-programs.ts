@@ -14,12 +14,19 @@ export const HOST_PROGRAMS: Programs = mapValues(
     `${name === 'sh' || name === 'timeout' ? '' : 'LC_ALL=C '}${LOADER} --library-path ${LIB} ${BIN}/${name}`,
 );
 
-/** Shell that adds the programs to a skeleton. ldd names a library as `NAME => PATH`, and the loader by its path. */
+/**
+ * Shell that adds the programs to a skeleton. ldd names a library as `NAME => PATH`. It names the loader by its path,
+ * and likewise what the machine's /etc/ld.so.preload adds, which no task gets.
+ */
 export const ADD_HOST_PROGRAMS = `programs=$(PATH=${TASK_PATH}
   for name in ${Object.values(SYSTEM_PROGRAMS).join(' ')}; do command -v $name || fail "$name is not installed"; done)
 for path in $programs; do add_from_host "$path" "${BIN}/\${path##*/}"; done
 env -i PATH=${TASK_PATH} ldd $programs >needed || fail 'ldd cannot list the libraries of the shell and its tools'
 sed -n 's/^[[:space:]]\\(.*\\/.*\\) (0x.*/\\1/p' needed | sort -u >paths
 while IFS=' ' read -r name _ path; do
-  case $name in /*) add_from_host "$name" ${LOADER} ;; *) add_from_host "$path" "${LIB}/$name" ;; esac
+  case $name in
+    /*/ld-linux*.so* | /*/ld64.so*) add_from_host "$name" ${LOADER} ;;
+    */*) ;;
+    *) add_from_host "$path" "${LIB}/$name" ;;
+  esac
 done <paths`;

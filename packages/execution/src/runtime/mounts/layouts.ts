@@ -21,6 +21,8 @@ import { fileInTree, type Planned, planFileSystem, type TreeEntry } from './plan
 import { layoutScripts } from './start-script.ts';
 
 const MAX_KNOWN = 64;
+/** A layout gains a skeleton whenever a machine boots or its software changes, so it is replaced after this time. */
+const MAX_AGE_MS = 24 * 3_600_000;
 const SWEEP_MS = 60_000;
 const MAX_ACCOUNT_FILE_BYTES = 2 ** 20;
 
@@ -34,7 +36,11 @@ export interface Layout {
 /** Plans each layout once, and keeps it for later jobs while its trees are in the cache. */
 export class Layouts {
   readonly #root: string;
-  readonly #known = new LRUCache<string, { layout: Layout; mounts: MountedTree[] }>({ max: MAX_KNOWN });
+  readonly #known = new LRUCache<string, { layout: Layout; mounts: MountedTree[] }>({
+    max: MAX_KNOWN,
+    ttl: MAX_AGE_MS,
+    noUpdateTTL: true,
+  });
   #sweepTimer: NodeJS.Timeout | undefined;
 
   constructor(

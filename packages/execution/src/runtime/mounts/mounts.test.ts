@@ -19,6 +19,7 @@ import { guest, launch } from '../../testing/site.ts';
 const site = (options) => siteWith('bubblewrap', 'runner', options);
 const tagged = (key, script, more) => launch(key, script, { ...needing({ tags: ['tool'] }), ...more });
 const tool = (paths, setup = '', launcher = '') => ({ tags: () => ({ tool: { paths, setup, launcher } }) });
+const skeletons = ({ dir }) => readdirSync(dir.path('layout')).filter((name) => name.startsWith('skeleton'));
 
 /** The lines that a task printed, if it succeeded. */
 async function linesOf(running) {
@@ -43,6 +44,18 @@ describe.runIf(inject('sandboxed'))("beside the host's system", () => {
     const plain = await linesOf(run(guest('plain', list)));
     const added = ['python', 'os', 'conda', 'awk', 'python9', 'python9.9', 'python9.9', 'conda', 'python9'];
     expect((await linesOf(run(guest('t', script), { trees }))).sort()).toEqual([...plain, ...added].sort());
+  });
+
+  test("the host's program finds a mount from its own real path, though its directory has gained a name", async () => {
+    const software = scratchDir();
+    for (const dir of ['bin', 'lib', 'share']) mkdirSync(join(software, dir));
+    const root = software.replace(/\/[^/]+/g, '../');
+    const script = `cd "$(dirname "$(readlink -f "$0")")/.."; cat lib/module share/data; cut -c-4 ${root}etc/group`;
+    writeFileSync(join(software, 'bin/tool'), script);
+    for (const file of ['lib/module', 'share/data']) writeFileSync(join(software, file), 'host\n');
+    const trees = { [`${software}/bin/added`]: '', [`${software}/lib/module`]: 'mine\n' };
+    const running = (await site(tool([software]))).run(tagged('t', `sh ${software}/bin/tool`), { trees });
+    expect(await linesOf(running)).toEqual(['mine', 'host', 'task']);
   });
 
   test("a mount may cover the host's file or link, even its shell", async () => {
@@ -125,14 +138,23 @@ describe.runIf(inject('sandboxed'))("beside the host's system", () => {
     const { run } = await site(tool([software]));
     const options = { trees: { [`${software}/mine`]: '' } };
     const list = (key) => run(tagged(key, `ls ${software}`), options);
-    const skeletons = ({ dir }) =>
-      readdirSync(dir.path('layout')).filter((name) => name.startsWith('skeleton'));
     await list('first');
     expect(skeletons(await list('second'))).toHaveLength(1);
     writeFileSync(join(software, 'installed'), '');
     expect(await linesOf(list('third'))).toEqual(['installed', 'mine']);
     rmSync(software, { recursive: true });
-    expect(await list('last')).toMatchObject({ cause: 'setup-failed', detail: `${software} does not exist` });
+    const last = await list('last');
+    expect(last).toMatchObject({ cause: 'setup-failed', detail: `${software} does not exist` });
+    expect(skeletons(last)).toHaveLength(2);
+  });
+
+  test('a skeleton is built again when a directory changes in which a key must be hidden', async () => {
+    const result = await (await site()).run(guest('t', 'true'), { trees: { '/data': '' } });
+    const watched = readFileSync(
+      join(result.dir.path('layout'), skeletons(result)[0], 'directories'),
+      'utf8',
+    );
+    expect(watched.split('\n')).toEqual(expect.arrayContaining(['/etc', '/etc/ssl/certs']));
   });
 
   test('ranks on several nodes cannot reach the mount points in /tmp of those that start later', async () => {

@@ -60,6 +60,8 @@ function hostSystem({ mounts, tagPaths }: LayoutRequest): Placement[] {
       ({ path, target }): Placement =>
         target === undefined ? fromHost(path) : { path, content: { kind: 'link', target } },
     ),
+    // Links back from a directory's original are made before the machine adds its system files here.
+    { path: '/var', content: { kind: 'empty' } },
     ...uniq(withinSystemFiles.flatMap(outermostSystemDir)).map(ifPresent),
   ];
 }

@@ -76,6 +76,7 @@ describe('a plan', () => {
     ['another mount changes where', [link('/a', '/b/c/d'), tree('/a/x', 'file'), link('/b/c/d', '/e')]],
     ['its files are missing', [tree('/a', 'evicted')]],
     ['more than 2000 paths', [tree(deep('a'), 'file'), tree(deep('b'), 'file')]],
+    ['its links make it too long', [link('/a', `${'b'.repeat(200)}/`.repeat(16)), tree('/a/x', 'file')]],
     ['too many links', [link('/a', detour), ...Array(4).fill(tree(`${'/a'.repeat(39)}/x`, 'file'))]],
   ])('is refused if %s', (reason, placements) => {
     expect(() => plan([supplied('/proc', 'reserved'), supplied('/tmp', 'writable'), ...placements])).toThrow(

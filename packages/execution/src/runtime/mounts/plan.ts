@@ -1,10 +1,9 @@
 // Decides where everything lies in the file system of a task with mounts. Bubblewrap follows symbolic links while the
 // host's root is still within its reach, and a tree's links are a stranger's. So every link is followed here instead,
 // within the task's own view, and no path in a plan leads through a link of a tree.
-import { posix } from 'node:path';
 
 /** These bound the time that a plan takes, and keep it within bubblewrap's 9,000 arguments. */
-export const PLAN_LIMITS = { paths: 2_000, steps: 20_000, linksInPath: 40 };
+export const PLAN_LIMITS = { paths: 2_000, steps: 20_000, linksInPath: 40, pathLength: 3_000 };
 
 export type TreeEntry = { kind: 'file' } | { kind: 'directory' } | { kind: 'link'; target: string };
 /** Says what lies at a path in the spool, without following a link there. */
@@ -113,6 +112,7 @@ class Planner {
         continue;
       }
       const step = this.#stepInto(trail.at(-1) ?? root, name);
+      if (step.path.length > PLAN_LIMITS.pathLength) throw mountError(path, 'its links make it too long');
       if (step.entry?.kind !== 'link' || (pending.length === 0 && !followsLast)) {
         trail.push(step);
         continue;
@@ -139,9 +139,9 @@ class Planner {
   }
 
   #stepInto(parent: Step, name: string): Step {
-    const [path, node] = [posix.join(parent.path, name), parent.node?.children.get(name)];
+    const [path, node] = [childPath(parent.path, name), parent.node?.children.get(name)];
     if (node?.content || !parent.source) return this.#stepAt(path, node);
-    const source = { ...parent.source, path: posix.join(parent.source.path, name) };
+    const source = { ...parent.source, path: childPath(parent.source.path, name) };
     if (source.kind === 'host') return { path, node, source };
     const entry = parent.entry?.kind === 'directory' ? this.lookup(source.path) : undefined;
     // A path that has mounts beneath it is a directory, whatever the tree has there.
@@ -159,6 +159,11 @@ class Planner {
     if (!entry) throw mountError(path, 'its files are missing');
     return { path, node, source, entry };
   }
+}
+
+/** `posix.join` would read the whole path again at each step. */
+function childPath(parent: string, name: string): string {
+  return `${parent === '/' ? '' : parent}/${name}`;
 }
 
 function namesIn(path: string): string[] {

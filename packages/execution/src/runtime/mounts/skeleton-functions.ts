@@ -14,17 +14,23 @@ const MAX = {
   /** No quota counts a skeleton's entries. */
   entries: 20_000,
 };
-/** Links in the skeleton point beneath this, where the original directories are bound whole. */
+/** Links in the skeleton point beneath this, where each original directory is bound at NUMBER/ITS/OWN/PATH. */
 const ORIGINALS = `${SANDBOX_DIRS.own}/original`;
 
+/** Patterns for all entries of the directory that a shell variable names. One that matches nothing stays as it is. */
+function entriesOf(variable: string): string {
+  return ['*', '.[!.]*', '..?*'].map((pattern) => `"\${${variable}%/}"/${pattern}`).join(' ');
+}
+
 /**
- * They need `skeleton`, and `secrets` with one real path on each line. They list the host's directories that must
- * not change in `directories`, and its paths that must lead to the same place in `real-paths`. A path that may be a
- * link is tested with -L first, so that it is not followed.
+ * They need these variables: `skeleton`, `final_skeleton` (where it will be moved to), and `secrets` (one real path on
+ * each line). They list the host's directories that must not change in `directories`, and its paths that must lead to
+ * the same place in `real-paths`. A path that may be a link is tested with -L first, so that it is not followed.
  */
-export const SKELETON_FUNCTIONS = `tree_binds=0 host_binds=0 entries=0
+export const SKELETON_FUNCTIONS = `tree_binds=0 host_binds=0 entries=0 originals=0
 options() { printf '%s\\0' "$@"; }
-fail() { echo "$1" >&2; exit 1; }
+fail() { printf '%s\\n' "$1" >&2; exit 1; }
+exists() { [ -L "$1" ] || [ -e "$1" ]; }
 
 # Binds the host's real path $1 at $2, and covers the secrets within it.
 bind_real() {
@@ -32,7 +38,7 @@ bind_real() {
   for secret in $secrets; do
     case $secret/ in "\${1%/}"/*) covered=\${2%/}\${secret#"\${1%/}"} ;; *) continue ;; esac
     if [ -d "$secret" ]; then options --tmpfs "$covered" --remount-ro "$covered"
-    else options --ro-bind /dev/null "$covered"; fi
+    elif [ -e "$secret" ]; then options --ro-bind /dev/null "$covered"; fi
   done
 }
 # Sets real to the real path of the directory $1, without starting a process.
@@ -51,9 +57,9 @@ add_from_host() {
   bind_host "$1" "$2"
 }
 
-# These begin the directory $1. It shows the entries of $2, which lies beneath $3, the root with the number $4.
+# These begin the directory $1. It shows the entries of $2, which lies in $3, a tree or a path of the host's.
 begin() { dir=\${1%/} from= is_complete=; }
-begin_tree() { dir=\${1%/} from=$2 root=$3 number=$4 kind=tree is_complete=1; }
+begin_tree() { dir=\${1%/} from=$2 root=$3 kind=tree is_complete=1; }
 # The host's own links are followed only as far as a task could follow them.
 begin_host() {
   begin "$1"
@@ -61,7 +67,7 @@ begin_host() {
   case $real/ in "\${root%/}"/*) ;; *) return 0 ;; esac
   for secret in $secrets; do case $real/ in "$secret"/*) return 0 ;; esac; done
   printf '%s\\n' "$real" >>directories
-  from=$real number=$4 kind=host is_complete=1
+  from=$real kind=host is_complete=1
 }
 
 # These add the entry $1, and note whether the directory's source lacks one like it.
@@ -77,7 +83,7 @@ add_link() {
 # The root is always the skeleton's, since the sandbox adds to it.
 finish() {
   if [ -n "$is_complete" ] && [ -n "$dir" ]; then bind_source "$from" "$dir"; return; fi
-  options --ro-bind "$skeleton$dir" "$dir/"
+  options --ro-bind "$final_skeleton$dir" "$dir/"
   [ -z "$from" ] || add_other_entries
 }
 
@@ -90,24 +96,23 @@ may_bind() {
 # A tree is copied as hard links. The host's files may be on another disk, and become symbolic links.
 # The loop only sorts the entries into four lists, so that it starts no process for each.
 add_other_entries() {
-  original=${ORIGINALS}/$number is_small=
+  original=${ORIGINALS}/$originals is_small=
   if [ $kind = tree ]; then
     size=$(find "$from" -printf '\\n' | head -n ${MAX.copied + 1} | wc -l)
     [ $size -gt ${MAX.copied} ] || { is_small=1; count $size; }
   fi
   set +f
-  for path in "\${from%/}"/* "\${from%/}"/.[!.]* "\${from%/}"/..?*; do
+  for path in ${entriesOf('from')}; do
     set -f
     name=\${path##*/}
-    [ ! -L "$skeleton$dir/$name" ] && [ ! -e "$skeleton$dir/$name" ] || continue
-    [ -L "$path" ] || [ -e "$path" ] || continue
+    exists "$path" && ! exists "$skeleton$dir/$name" || continue
     [ -n "$is_small" ] || count 1
     if [ $kind = tree ] && { [ -n "$is_small" ] || [ -L "$path" ] || [ -f "$path" ]; }; then printf '%s\\0' "$path" >&7
     elif [ -L "$path" ]; then printf '%s\\0' "$path" >&5
     elif [ -d "$path" ] && may_bind; then
       printf '%s\\0' "$skeleton$dir/$name" >&6
       bind_source "$path" "$dir/$name"
-    else printf '%s\\0' "$original\${path#"\${root%/}"}" >&8
+    else printf '%s\\0' "$original$dir/$name" >&8
     fi
   done 5>|links 6>|subdirectories 7>|files 8>|others
   xargs -0r cp -P -t "$skeleton$dir/" -- <links
@@ -115,7 +120,27 @@ add_other_entries() {
   xargs -0r cp -al -t "$skeleton$dir/" -- <files
   [ -s others ] || return 0
   xargs -0r ln -s -t "$skeleton$dir/" -- <others
-  [ ! -d "$skeleton$original" ] || return 0
-  mkdir -p "$skeleton$original"
-  bind_source "$root" "$original"
+  originals=$((originals + 1))
+  mkdir -p -- "$skeleton$original$dir"
+  bind_source "$from" "$original$dir"
+  link_around_original
+}
+
+# Python, gcc and others look for their files from their own real path, as in ../lib. So beside the original and each
+# of its parents are links back to the usual paths, where the task's mounts are.
+link_around_original() {
+  parent=$dir source=$from
+  while [ -n "$parent" ]; do
+    inner=\${parent##*/} parent=\${parent%/*}
+    if [ "$source" = "$root" ]; then source=; else source=\${source%/*}; fi
+    for listed in "$skeleton$parent" \${source:+"$source"}; do
+      set +f
+      for path in ${entriesOf('listed')}; do
+        set -f
+        exists "$path" && count 1 && [ "\${path##*/}" != "$inner" ] || continue
+        printf '%s\\0' "$parent/\${path##*/}"
+      done
+    done >|others
+    LC_ALL=C sort -zu others | xargs -0r ln -s -t "$skeleton$original$parent/" --
+  done
 }`;

@@ -11,13 +11,6 @@ export interface SkeletonSteps {
 
 export function skeletonSteps(root: Planned): SkeletonSteps {
   const steps: SkeletonSteps = { readOnly: [], withinWritable: [] };
-  const roots: string[] = [];
-
-  const begin = (path: string, source: Source | undefined): string => {
-    if (!source) return call('begin', path);
-    if (!roots.includes(source.root)) roots.push(source.root);
-    return call(`begin_${source.kind}`, path, source.path, source.root, String(roots.indexOf(source.root)));
-  };
 
   /** `isInSkeleton` says that the task is certain to see the skeleton's version of the parent. */
   const show = (planned: Planned, lines: string[], isInSkeleton: boolean): void => {
@@ -44,6 +37,10 @@ export function skeletonSteps(root: Planned): SkeletonSteps {
 
   show(root, steps.readOnly, false);
   return steps;
+}
+
+function begin(path: string, source: Source | undefined): string {
+  return source ? call(`begin_${source.kind}`, path, source.path, source.root) : call('begin', path);
 }
 
 function addEntry(planned: Planned): string {

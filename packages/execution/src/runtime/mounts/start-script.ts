@@ -1,4 +1,6 @@
 import { quoted } from '@intertie/common';
+import { parentsOf } from '@intertie/protocol';
+import { uniq } from 'es-toolkit';
 import { BOOT_ID_PATH } from '../../spool/reboot.ts';
 import { HIDDEN_PATTERNS, SHOWN_PATTERNS } from '../system-files.ts';
 import { ADD_GPU_DRIVER } from './gpu-driver.ts';
@@ -19,14 +21,27 @@ export interface ScriptOptions {
   needsGpuDriver: boolean;
 }
 
+/** A file that must be hidden may come or go in these directories. /etc also changes with each new library or driver. */
+const WATCHED_PATTERNS = uniq(HIDDEN_PATTERNS.split(' ').flatMap(parentsOf)).join(' ');
+
 /**
  * `start` runs its arguments with the options open. It first runs `build`, unless this machine has done so since it
- * booted and since its software last changed. Tasks that start together each build a skeleton, so none waits.
+ * booted and since its software last changed. Tasks that start together each build a skeleton, so none waits, and
+ * the first to be finished is kept.
  */
 export function layoutScripts(options: ScriptOptions): { start: string; build: string } {
   const { readOnly, withinWritable } = OPTION_DESCRIPTORS;
-  const start = `read -r _intertie_boot <${BOOT_ID_PATH} || exit
-_intertie_built=${quoted(options.layoutDir)}/$_intertie_boot
+  const start = `${isCurrentFunction(options.layoutDir)}
+is_current || /bin/sh ${quoted(`${options.layoutDir}/build`)} </dev/null || exit
+exec "$@" ${readOnly}<"$_intertie_built/read-only" ${withinWritable}<"$_intertie_built/within-writable"
+`;
+  return { start, build: buildScript(options) };
+}
+
+/** Sets `_intertie_built` to the link to this machine's skeleton, and defines `is_current`. */
+function isCurrentFunction(layoutDir: string): string {
+  return `read -r _intertie_boot <${BOOT_ID_PATH} || exit
+_intertie_built=${quoted(layoutDir)}/$_intertie_boot
 is_current() {
   [ -e "$_intertie_built/began" ] || return
   while IFS= read -r _intertie_path; do
@@ -35,21 +50,22 @@ is_current() {
   while IFS= read -r _intertie_path && IFS= read -r _intertie_real; do
     [ "$_intertie_path" -ef "$_intertie_real" ] || return
   done <"$_intertie_built/real-paths"
-}
-is_current || /bin/sh ${quoted(`${options.layoutDir}/build`)} "$_intertie_built" </dev/null || exit
-exec "$@" ${readOnly}<"$_intertie_built/read-only" ${withinWritable}<"$_intertie_built/within-writable"
-`;
-  return { start, build: buildScript(options) };
+}`;
 }
 
+/** It works in the attempt's directory, so that what a failed or killed build leaves is removed with the attempt. */
 function buildScript({ layoutDir, root, secretDirs, needsGpuDriver }: ScriptOptions): string {
   const { readOnly, withinWritable } = skeletonSteps(root);
   return `set -e
+${isCurrentFunction(layoutDir)}
 umask 022
-cd "$(mktemp -d ${quoted(`${layoutDir}/skeleton-XXXXXXXX`)})"
+work=$(mktemp -d "$PWD/skeleton-XXXXXXXX")
+final=${quoted(layoutDir)}/\${work##*/}
+skeleton=$work/root final_skeleton=$final/root
+cd "$work"
 : >began
-skeleton=$PWD/root
 mkdir "$skeleton"
+printf '%s\\n' ${WATCHED_PATTERNS} >directories
 secrets=$(
   readlink -m -- ${quoted(...secretDirs)}
   for path in ${HIDDEN_PATTERNS}; do [ ! -f "$path" ] || [ -L "$path" ] || readlink -e "$path"; done
@@ -60,8 +76,6 @@ IFS='
 '
 ${SKELETON_FUNCTIONS}
 
-# Installing a library or a driver replaces /etc/ld.so.cache.
-echo /etc >directories
 : >real-paths >mount-points
 exec >read-only
 ${readOnly.join('\n')}
@@ -78,8 +92,10 @@ exec >within-writable
 ${withinWritable.join('\n')}
 exec >&-
 xargs -0r mkdir -p -- <mount-points
-ln -s "$PWD" link
-mv -T link "$1"
+if is_current; then rm -rf -- "$work" 2>/dev/null || :; exit; fi
+ln -s "$final" link
+mv -T "$work" "$final"
+mv -T "$final/link" "$_intertie_built"
 `;
 }
 
