@@ -72,6 +72,24 @@ describe.runIf(inject('compiler') && inject('sandboxed'))('compiled programs', (
   });
 
   test.each([
+    ['bash', './model b'],
+    ['bash', 'echo | ./model b'],
+    ['sh', './model b'],
+    ['bash', '[ $INTERTIE_SITE != b ] || ./data/future'],
+  ])('a %s batch script that goes on after `%s` gives no result from there', async (shell, line) => {
+    writeFileSync(join(dir, 'job.sh'), `#!/bin/${shell}\n#SBATCH -c 2\n${line}\necho done\n`);
+    const id = await net.ok(['submit', '--sites', 'b', '--in', '.', 'job.sh'], dir);
+    const [task] = await net.ended(id.trim());
+    expect(task).toMatchObject({ state: 'failed', detail: expect.stringMatching(/illegal|glibc 2.99/) });
+  });
+
+  test("a warning about an optional library, and a crash at home, leave a script's success alone", async () => {
+    const warn = 'echo "Warning: no plug-in: $(./data/future 2>&1)" >&2';
+    await net.ok(['run', '--sites', 'b', '--in', '.', '--', 'sh', '-c', warn], dir);
+    await net.ok(['run', '--sites', 'a', '--in', '.', '--', 'sh', '-c', './model a; true'], dir);
+  });
+
+  test.each([
     ['./model abc', 'signal', /illegal instruction/],
     ['./data/future', 'exit-code', /needs glibc 2.99/],
   ])("%s fails everywhere, and so is the user's failure", async (script, cause, detail) => {

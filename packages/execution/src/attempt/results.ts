@@ -5,7 +5,7 @@ import { LIMITS, type Outcome } from '@intertie/protocol';
 import type { Inputs } from '../inputs/inputs.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
-import { missingLibcOf } from './missing-libc.ts';
+import { loggedIncompatibility } from './logged-incompatibility.ts';
 
 /** A task that ended for one of these causes has left no useful outputs. */
 const NOTHING_TO_COLLECT: Outcome['cause'][] = ['disk-limit', 'evicted', 'setup-failed', 'vanished'];
@@ -38,7 +38,7 @@ export async function collectResults(
     stdout: stdoutBytes ? await blobStore.importFile(dir.path('stdout')) : undefined,
     stderr: stderrBytes ? await blobStore.importFile(dir.path('stderr')) : undefined,
   };
-  Object.assign(outcome, await missingLibcOf(launch, dir, outcome));
+  Object.assign(outcome, loggedIncompatibility(launch, dir, outcome));
 
   if (!NOTHING_TO_COLLECT.includes(outcome.cause)) {
     const request = {
