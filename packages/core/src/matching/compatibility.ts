@@ -19,7 +19,7 @@ export class Compatibility {
   onIncompatible({ progress }: OpenJob, site: SiteId, outcome: Outcome): void {
     const nodes = this.profileOf(site)?.nodeClasses ?? [];
     const levels = nodes.flatMap(({ cpuLevel }) => cpuLevel ?? []).sort(compareVersions);
-    // A host that has a better node for the task says so. Otherwise even its best has failed.
+    // `nodeInDoubt` means that the host has a newer node than the one that failed. Otherwise its newest has failed.
     const shown = abiShownBy(outcome, levels.at(outcome.nodeInDoubt ? 0 : -1));
     progress.tooOld = { ...progress.tooOld, [site]: combinedAbi(progress.tooOld?.[site] ?? {}, shown) };
   }
@@ -36,13 +36,13 @@ export class Compatibility {
     forget(job, sitesTooOldFor(task));
   }
 
-  /** Why the job's tasks should avoid the site. One that has run a task of the job need not be any newer. */
+  /** Why the job's tasks should avoid the site. A site that has completed one of them need not be any newer. */
   obstacleAt(job: OpenJob, site: SiteId): Obstacle | undefined {
     const obstacle = this.#obstacleByAge(job, site);
     return obstacle === 'no-newer' && job.succeededAt?.has(site) ? undefined : obstacle;
   }
 
-  /** Home runs the user's programs, unless it has failed one itself. */
+  /** Home counts as new enough for the user's programs, unless it has failed one itself. */
   #obstacleByAge({ progress: { tooOld } }: OpenJob, site: SiteId): Obstacle | undefined {
     if (!tooOld) return undefined;
     const wanted = Object.values(tooOld).reduce(combinedAbi, {});

@@ -1,4 +1,4 @@
-// A node's instruction set level and C library may each be unknown, so it can neither have nor lack what is wanted.
+// A node's instruction set level or C library may be unknown. Such a node neither has what is wanted nor lacks it.
 import { type Abi, isAtLeast } from '@intertie/protocol';
 
 const PARTS = ['cpuLevel', 'libc'] as const;
@@ -13,7 +13,7 @@ export function isKnownToHave(node: Abi | undefined, wanted: Abi): boolean {
   return PARTS.every((part) => !wanted[part] || (node?.[part] && isAtLeast(node[part], wanted[part])));
 }
 
-/** What both are known to have. */
+/** The level and the C library that both nodes are known to have at least. */
 export function commonAbi(one: Abi, other: Abi): Abi {
   const older = (a?: string, b?: string): string | undefined => {
     if (!a || !b) return undefined;
@@ -22,7 +22,7 @@ export function commonAbi(one: Abi, other: Abi): Abi {
   return { cpuLevel: older(one.cpuLevel, other.cpuLevel), libc: older(one.libc, other.libc) };
 }
 
-/** What a task needs that needs both. Where the two cannot be compared, the later one counts. */
+/** The higher of two needs, part by part. Where they cannot be compared, as with glibc and musl, `later` counts. */
 export function combinedAbi(earlier: Abi, later: Abi): Abi {
   const newer = (a?: string, b?: string): string | undefined => (!b || (a && isAtLeast(a, b)) ? a : b);
   return { cpuLevel: newer(earlier.cpuLevel, later.cpuLevel), libc: newer(earlier.libc, later.libc) };

@@ -24,7 +24,7 @@ export const backendKeys = z.strictObject({
   spool: absolutePath.optional().meta({
     description: "Where tasks and their files are kept. A batch system's nodes must have it too.",
     defaultText: "the site's directory",
-    example: '/scratch/intertie',
+    example: '/shared/intertie',
   }),
 });
 

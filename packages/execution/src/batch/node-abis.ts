@@ -26,7 +26,7 @@ export class NodeAbis {
       .catch(() => new Map());
   }
 
-  /** Returns whether this is news. */
+  /** Returns whether the node has reported something new. */
   learn(node: string, abi: Abi): boolean {
     const { cpuLevel, libc } = this.#learnt.get(node) ?? {};
     if (!(abi.cpuLevel ?? abi.libc) || isDeepStrictEqual(abi, { cpuLevel, libc })) return false;
@@ -37,7 +37,7 @@ export class NodeAbis {
     return true;
   }
 
-  /** Where a node's own word and the configuration differ, the lesser counts. */
+  /** Adds the node's level and C library. Where its report and the configuration differ, the older counts. */
   describe(node: ListedNode): ListedNode {
     const [learnt = {}, configured] = [this.#learnt.get(node.name), this.configured];
     const common = commonAbi(learnt, configured);

@@ -12,7 +12,7 @@ import type { CachedTree, TreeCache } from '../trees/tree-cache.ts';
 
 /** A blob, or an unfinished download, that no built tree lists. */
 type FileItem = CacheItem & { path: string; hash: string };
-/** Its `bytes` include the blobs that no tree which stays longer lists. */
+/** A tree's `bytes` include its blobs. A blob that several trees list counts for the one that would be removed last. */
 type TreeItem = CacheItem & { tree: CachedTree; blobs: Blobs };
 
 interface SweptCache {
