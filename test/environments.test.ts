@@ -132,6 +132,16 @@ describe.runIf(inject('sandboxed') && inject('testSoftware'))('environments', ()
     }
   });
 
+  test.each([
+    ['conda activate bio\nconda deactivate\nperl -v', /Line 3 leaves the environment/],
+    ['conda activate base\nperl -v', /Line 2 leaves the environment/],
+    ['conda deactivate\nconda activate bio\nperl -v\nconda deactivate\ngzip --help', /^$/],
+  ])('an interpreter that runs outside the environment at home is a problem: %j', async (lines, problem) => {
+    const home = scratch({ ...CONDA_FILES, [`${CONDA}/bin/perl`]: '', 'job.sh': `#!/bin/bash\n${lines}\n` });
+    const { stdout } = await inHome(home, ['submit', '--check', '--conda', 'bio', 'job.sh']);
+    expect(stdout.match(/^job.sh, line.*/gm)?.join() ?? '').toMatch(problem);
+  });
+
   test("numpy gives what it gives at home, also through a link and with the user's own site-packages", async () => {
     const home = scratch({ '.local/lib/python3.12/site-packages/mine.py': 'SEED = 5\n' });
     symlinkSync(TEST_SOFTWARE.numpyEnvironment, join(home, 'env'));

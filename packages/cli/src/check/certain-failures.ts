@@ -19,6 +19,7 @@ export function* certainFailures(
   inputs: JobInputs,
   environments: ScriptEnvironments,
 ): Findings {
+  yield* environments.usesAfterLeaving(commands);
   const tree = new TaskTree(plan, inputs);
   for (const command of commands) {
     const { line, directory, isSure } = command;

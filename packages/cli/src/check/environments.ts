@@ -14,12 +14,17 @@ import { findEnvironments } from '../environments/find.ts';
 import { absolutePath, realPathOf } from '../environments/local-files.ts';
 import { isInside } from '../files/paths.ts';
 import { moduleOf, modulesLoadedBy } from '../sbatch/modules.ts';
-import { type Finding, problem } from './finding.ts';
+import type { ScriptCommand } from './command-sequence.ts';
+import { type Finding, type Findings, problem } from './finding.ts';
 import { privateDirectoryOf } from './private-programs.ts';
 import { UNKNOWN } from './scope.ts';
 import type { Trace } from './trace.ts';
+import { unwrap } from './wrappers.ts';
 
 const CONDA = /^(conda|mamba|micromamba)$/;
+const KIND_NAMES = { conda: 'conda environment', venv: 'venv' };
+const DEACTIVATES = /^((conda|mamba|micromamba|source|\.) )?deactivate\b/;
+const INTERPRETER = /^(python[\d.]*|R|Rscript|perl|java)$/;
 const SET_BY_ACTIVATION = { conda: /^CONDA_(PREFIX|DEFAULT_ENV)$/, venv: /^VIRTUAL_ENV$/ };
 
 /** The name or path of the conda environment that a command activates. */
@@ -35,8 +40,12 @@ export function activatedBy(program: string, args: string[]): string | undefined
 
 /** The venv that a path such as "venv/bin/activate" or "~/venv/bin/python" lies in. */
 export function venvOf(path: string): string | undefined {
-  const [, prefix] = /^([^\0]+)\/bin\/[^/]+$/.exec(path) ?? [];
-  return prefix && isVenv(absolutePath(prefix)) ? prefix : undefined;
+  const [whole, prefix = '.'] = /^(?:([^\0]+)\/)?bin\/[^/]+$/.exec(path) ?? [];
+  return whole && isVenv(absolutePath(prefix)) ? prefix : undefined;
+}
+
+function venvActivatedBy(program: string, [file = '']: string[]): string | undefined {
+  return (program === 'source' || program === '.') && file.endsWith('/activate') ? venvOf(file) : undefined;
 }
 
 export class ScriptEnvironments {
@@ -105,23 +114,48 @@ export class ScriptEnvironments {
     return args.filter((arg) => !replaced.includes(arg));
   }
 
-  /** A problem if the command activates another conda environment than the job's. */
+  /** A problem if the command activates another conda environment or venv than the job's. */
   mismatch(line: number, program: string, args: string[]): Finding[] {
-    const name = activatedBy(program, args);
-    if (!this.#conda || !name || name === 'base' || name.includes(UNKNOWN) || isNameOf(this.#conda, name))
-      return [];
-    const cure = 'A job has one conda environment, so make them agree, or split the job.';
-    return [problem(line, `This activates ${name}, and the job has ${this.#conda.label}. ${cure}`)];
+    const venv = venvActivatedBy(program, args);
+    const name = venv ?? activatedBy(program, args);
+    const own = this.environments.find(({ kind }) => kind === (venv ? 'venv' : 'conda'));
+    if (!own || !name || name.includes(UNKNOWN)) return [];
+    if (venv ? isNameOf(own, `${venv}/`) : name === 'base' || isNameOf(own, name)) return [];
+    const cure = `A job has one ${KIND_NAMES[own.kind]}, so make them agree, or split the job.`;
+    return [problem(line, `This activates ${name}, and the job has ${own.label}. ${cure}`)];
+  }
+
+  /** A task cannot leave its environment, so an interpreter that a script runs after leaving would differ from home's. */
+  *usesAfterLeaving(commands: ScriptCommand[]): Findings {
+    let leftAt: number | undefined;
+    for (const { line, words, isSure } of commands) {
+      const [program = '', ...args] = unwrap(words).words;
+      const name = activatedBy(program, args);
+      const isOtherBase = name === 'base' && this.#conda && !isNameOf(this.#conda, name);
+      if (isOtherBase || DEACTIVATES.test(`${program} ${args[0]}`)) leftAt = isSure ? line : leftAt;
+      else if (name || venvActivatedBy(program, args)) leftAt = undefined;
+      const owner = leftAt !== undefined && isSure && INTERPRETER.test(program) && this.#ownerOf(program);
+      if (!owner) continue;
+      const cure = 'Activate it again before this line, or split the job.';
+      yield problem(
+        line,
+        `Line ${leftAt} leaves the environment, but a task's ${program} is always that of ${owner.label}. ${cure}`,
+      );
+    }
   }
 
   hasProgram(name: string): boolean {
-    return this.hasImage || this.environments.some(({ prefix }) => existsSync(join(prefix, 'bin', name)));
+    return this.hasImage || this.#ownerOf(name) !== undefined;
+  }
+
+  #ownerOf(program: string): Environment | undefined {
+    return this.environments.findLast(({ prefix }) => existsSync(join(prefix, 'bin', program)));
   }
 
   #hasPath(path: string): boolean {
     if (this.#conda && CONDA_SET_UP.test(path) && !venvOf(path)) return true;
     // Of a relative path, a task has only the programs.
-    if (!/^[/~]|\/bin\/[^/]+$/.test(path) || path.startsWith('..')) return false;
+    if (!/^[/~]|(^|\/)bin\/[^/]+$/.test(path) || path.startsWith('..')) return false;
     return this.environments.some(({ prefix }) =>
       [prefix, realPathOf(prefix) ?? prefix].some((each) => isInside(each, absolutePath(path))),
     );
@@ -133,6 +167,6 @@ export function undeclaredEnvironment(
   kind: Environment['kind'],
   value: string,
 ): Finding {
-  const text = `${value} is a ${kind === 'conda' ? 'conda environment' : 'venv'} of yours, which travels only with --${kind}.`;
+  const text = `${value} is a ${KIND_NAMES[kind]} of yours, which travels only with --${kind}.`;
   return problem(line, text, { option: `--${kind}`, value });
 }

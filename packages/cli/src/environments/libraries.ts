@@ -2,7 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { attempt, groupBy, once } from 'es-toolkit';
+import { attempt, groupBy, once, pick } from 'es-toolkit';
+import { remembered } from '../files/user-cache.ts';
 import { type Elf, readElf } from '../programs/elf.ts';
 import type { CarriedTree } from '../trees/carry.ts';
 import { realPathOf } from './local-files.ts';
@@ -11,6 +12,8 @@ import { realPathOf } from './local-files.ts';
 const OF_THE_HOST =
   /^(ld-|ld64\.|lib(c|m|dl|rt|pthread|util|resolv|anl|mvec|thread_db|BrokenLocale|nss_\w+|cuda|nvcuvid|nvidia-[\w-]+)\.so|libnsl\.so\.1|libc\.musl)/;
 const DEFAULT_DIRECTORIES = ['/lib64', '/usr/lib64', '/lib', '/usr/lib'];
+
+type Linking = Pick<Elf, 'arch' | 'loader' | 'libraries' | 'runPaths'>;
 
 export interface SearchPath {
   /** Carried directories in which the programs find libraries without a run path of their own. */
@@ -37,7 +40,7 @@ export function outsideLibraries(trees: CarriedTree[], search: SearchPath): Libr
   const systemLibraries = once(librariesInCache);
 
   /** Returns whether the file needs a library from outside. */
-  const addNeedsOf = (path: string, elf: Elf, inherited: string[] = []): boolean => {
+  const addNeedsOf = (path: string, elf: Linking, inherited: string[] = []): boolean => {
     const expand = (text: string): string => text.replace(/\$ORIGIN\b|\$\{ORIGIN\}/g, () => dirname(path));
     const runPaths = [...elf.runPaths.map(expand), ...inherited];
     const outside = elf.libraries.filter((name) => {
@@ -66,15 +69,24 @@ export function outsideLibraries(trees: CarriedTree[], search: SearchPath): Libr
     return outside.length > 0;
   };
 
-  for (const { path, source, executable } of trees.flatMap(({ files }) => files)) {
-    // A compiler's sysroot is only linked against, and never runs.
-    const mayBeProgram = (executable || /\.so(\.|$)/.test(path)) && !path.includes('/sysroot/');
-    const elf = mayBeProgram ? elfAt(source) : undefined;
-    if (elf?.loader && !found.loader && path.includes('/bin/') && existsSync(elf.loader))
+  for (const { path, ...elf } of trees.flatMap(programsIn)) {
+    if (elf.loader && !found.loader && path.includes('/bin/') && existsSync(elf.loader))
       found.loader = elf.loader;
-    if (elf && addNeedsOf(path, elf) && elf.loader) found.programDirectories.add(dirname(path));
+    if (addNeedsOf(path, elf) && elf.loader) found.programDirectories.add(dirname(path));
   }
   return found;
+}
+
+/** The programs and libraries of a tree. They are read again only when the tree has changed. */
+function programsIn({ path: top, identity, files }: CarriedTree): (Linking & { path: string })[] {
+  return remembered(identity && `linking 1 ${top} ${identity}`, () =>
+    files.flatMap(({ path, source, executable }) => {
+      // A compiler's sysroot is only linked against, and never runs.
+      const mayBeProgram = (executable || /\.so(\.|$)/.test(path)) && !path.includes('/sysroot/');
+      const elf = mayBeProgram && elfAt(source);
+      return elf ? { path, ...pick(elf, ['arch', 'loader', 'libraries', 'runPaths']) } : [];
+    }),
+  );
 }
 
 function elfAt(path: string): Elf | undefined {

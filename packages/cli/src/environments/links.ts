@@ -5,7 +5,7 @@ import { isInSystem, isInside } from '../files/paths.ts';
 import { type CarriedPath, type CarriedTree, carry } from '../trees/carry.ts';
 import { holdsSystemPrograms, realPathOf } from './local-files.ts';
 import type { Python } from './python.ts';
-import { isVersionControl } from './source-code.ts';
+import { isSourceCode, isVersionControl, linkedPackage } from './source-code.ts';
 
 /**
  * Carries the paths, and what their links lead to. A link to a file elsewhere, as into a package cache, becomes that
@@ -31,12 +31,13 @@ export async function carryWithLinks(
       skips: (path: string) => isUnwanted(path) || Boolean(each.skips?.(path)),
     })),
   );
-  const more = trees.flatMap(({ label, links }) =>
-    links.flatMap((link) => {
+  const more = trees.flatMap((tree) =>
+    tree.links.flatMap((link) => {
       const target = leadsOut(link) && realPathOf(link);
       // A host has its own system, and a directory above the link may be a whole home directory.
-      const isWanted = target && !isUnwanted(target) && !isInSystem(target) && !isInside(target, link);
-      return isWanted ? { path: targetOf(link), label, skips: isVersionControl } : [];
+      if (!target || isUnwanted(target) || isInSystem(target) || isInside(target, link)) return [];
+      if (isSourceCode(tree)) return linkedPackage(targetOf(link), tree);
+      return { path: targetOf(link), label: tree.label, skips: isVersionControl };
     }),
   );
   return more.length > 0

@@ -44,11 +44,7 @@ export function pythonPaths(python: Python, { label }: Environment, own: Carried
   const projects = sites
     .flatMap(editableProjects)
     .filter((project) => ![...directories, ...modules].some((path) => isInside(project, path)));
-  const code = sourceCode(
-    [...directories, ...projects].filter(isOutside),
-    modules.filter(isOutside),
-    `${label} (source code)`,
-  );
+  const code = sourceCode([...directories, ...projects].filter(isOutside), modules.filter(isOutside), label);
   return [
     ...[...base, ...whole.map((path) => ({ path, label }))].filter(({ path }) => isOutside(path)),
     ...code,

@@ -1,21 +1,18 @@
 // Asks an environment's own Python where it finds modules. Only it knows: distributions patch the rules, and a .pth
 // file may run any code.
-import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
+import { dirname, isAbsolute, join } from 'node:path';
 import { THIS_PLATFORM, UserError } from '@intertie/common';
 import { compact } from 'es-toolkit';
 import * as z from 'zod';
 import { isInSystem } from '../files/paths.ts';
 import { readElf } from '../programs/elf.ts';
 import { activationPrefix, activationScripts } from './activation.ts';
+import { ask } from './ask.ts';
 import type { Environment } from './environment.ts';
 import { holdsSystemPrograms, realPathOf, textOf } from './local-files.ts';
 
-const TIMEOUT_MS = 60_000;
-
-/** It runs on Python 2.7 too. Setuptools keeps the places of an editable install in a module of its own. */
+/** The code runs on Python 2.7 too. Setuptools keeps the places of an editable install in a module of its own. */
 const QUESTION = `
 import json, os, site, sys
 finders = [module for name, module in sys.modules.items() if name.startswith("__editable__")]
@@ -47,10 +44,14 @@ export interface Python extends z.output<typeof answer> {
   interpreter: string;
 }
 
-/** The Python of the last of `active`, as it is once they are all activated. Undefined if it has none. */
+/**
+ * The Python of the last of `active`, as it is once they are all activated. Undefined if it has none. `userVariables`
+ * are the names that the user set with --env.
+ */
 export async function pythonOf(
   active: Environment[],
   variables: Record<string, string>,
+  userVariables: string[],
 ): Promise<Python | undefined> {
   const { label, prefix } = active.at(-1) as Environment;
   const program = join(prefix, 'bin/python');
@@ -63,27 +64,26 @@ export async function pythonOf(
   const scripts = active
     .flatMap(activationScripts)
     .filter((path) => /PYTHON|LD_LIBRARY_PATH/.test(textOf(path)));
-  const [shell = '', ...words] = activationPrefix({
-    environments: active,
-    scripts,
-    userVariables: Object.keys(variables),
-  });
+  const activation = activationPrefix({ environments: active, scripts, userVariables });
   // A module's Python finds its libpython only through this variable, and the module may not be loaded.
   const ownLibraries = holdsSystemPrograms(dirname(interpreter))
     ? undefined
     : join(dirname(interpreter), '../lib');
   const LD_LIBRARY_PATH = compact([process.env.LD_LIBRARY_PATH, ownLibraries]).join(':');
-  const env = { PATH: '/usr/bin:/bin', HOME: homedir(), LANG: 'C.UTF-8', LD_LIBRARY_PATH, ...variables };
-  try {
-    const options = { env, cwd: '/', timeout: TIMEOUT_MS };
-    const { stdout } = await promisify(execFile)(shell, [...words, program, '-Bc', QUESTION], options);
-    return { ...answer.parse(JSON.parse(stdout.match(/^\{"[^\n]*/gm)?.at(-1) ?? '')), interpreter };
-  } catch (error) {
-    const cause = (error as { stderr?: string }).stderr?.trim().split('\n').at(-1) || 'it gives no answer';
-    throw new UserError(
-      `${label}: ${program} does not start here (${cause}). If it needs a module, load that first.`,
-    );
-  }
+  // A relative entry, such as "." or an empty one, means a task's own directory, which --in fills.
+  const PYTHONPATH = variables.PYTHONPATH?.split(':').filter(isAbsolute).join(':');
+  const env = {
+    PATH: '/usr/bin:/bin',
+    HOME: homedir(),
+    LANG: 'C.UTF-8',
+    LD_LIBRARY_PATH,
+    ...variables,
+    PYTHONPATH,
+  };
+  const words = [...activation, program, '-Bc', QUESTION];
+  const found = await ask({ label, program, words, env, cwd: '/' }, answer);
+  // An activation script may leave an empty entry too, which Python reads as its working directory.
+  return { ...found, path: found.path.filter((path) => path !== '/'), interpreter };
 }
 
 function interpreterProblem(interpreter: string): string | undefined {

@@ -1,15 +1,26 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
+// Asks an environment's own R where it finds packages, since .Renviron and .Rprofile may add libraries that come first.
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as z from 'zod';
+import type { CarriedPath } from '../trees/carry.ts';
+import { ask } from './ask.ts';
 import type { Environment } from './environment.ts';
-import { absolutePath, isDirectory, namesIn } from './local-files.ts';
 
-/** The user's own libraries, which an environment's R searches before its own. `chosen` is $R_LIBS_USER. */
-export function rUserLibraries({ prefix }: Environment, chosen: string | undefined): string[] {
-  const [version] = namesIn(join(prefix, 'conda-meta')).flatMap(
-    (name) => /^r-base-(\d+\.\d+)/.exec(name)?.[1] ?? [],
-  );
-  if (!version) return [];
-  const usual = namesIn(join(homedir(), 'R')).filter((name) => /-conda.*-library$/.test(name));
-  const libraries = chosen?.split(':').filter(Boolean) ?? usual.map((name) => `~/R/${name}/%v`);
-  return libraries.map((path) => absolutePath(path.replace('%v', version))).filter(isDirectory);
+const QUESTION = `cat('\\n{"libraries":[', paste(encodeString(.libPaths(), quote = '"'), collapse = ','), ']}\\n', sep = '')`;
+const answer = z.object({ libraries: z.array(z.string()) });
+
+/** The real paths of the libraries, in the order of R's search. An environment without R has none. */
+export async function rLibraries(
+  { label, prefix }: Environment,
+  env: NodeJS.ProcessEnv,
+): Promise<CarriedPath[]> {
+  const program = join(prefix, 'bin/Rscript');
+  if (!existsSync(program)) return [];
+  const { libraries } = await ask({ label, program, words: [program, '-e', QUESTION], env }, answer);
+  // A library may be a directory that holds other files beside its packages.
+  return libraries.map((path) => ({
+    path,
+    label,
+    skips: (entry) => dirname(entry) === path && !existsSync(join(entry, 'Meta/package.rds')),
+  }));
 }

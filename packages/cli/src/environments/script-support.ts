@@ -42,8 +42,8 @@ function relativePrograms({ kind, prefix }: Environment, words: string[]): Local
   const programs = namesIn(join(prefix, 'bin'));
   const paths = words.map((word) => word.replace(/^(\.|\$\{?(PWD|\w+_SUBMIT_DIR|\w+_O_WORKDIR)\}?)\//, ''));
   return uniq(paths).flatMap((path) => {
-    const [, directory, name = ''] = /^([^/~$].*)\/bin\/([^/]+)$/.exec(path) ?? [];
-    if (!directory || !programs.includes(name) || path.split('/').includes('..')) return [];
+    const [, directory = '.', name = ''] = /^(?:([^/~$].*)\/)?bin\/([^/]+)$/.exec(path) ?? [];
+    if (!programs.includes(name) || path.split('/').includes('..')) return [];
     if (realPathOf(directory) !== realPathOf(prefix)) return [];
     const real = quoted(join(prefix, 'bin', name));
     const sourced = kind === 'venv' ? `. ${real}\n` : '';

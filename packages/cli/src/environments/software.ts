@@ -1,4 +1,4 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { quoted, THIS_PLATFORM, UserError } from '@intertie/common';
 import { compact, pickBy, uniq } from 'es-toolkit';
 import type { JobOptions } from '../arguments/job-options.ts';
@@ -7,15 +7,16 @@ import { note } from '../terminal/print.ts';
 import { type CarriedTree, carry, carryFiles } from '../trees/carry.ts';
 import { activationPrefix, activationScripts, prependLine } from './activation.ts';
 import { abiOfPackages, condaVariables } from './conda-records.ts';
-import type { Environment } from './environment.ts';
+import { type Environment, isCondaEnvironment } from './environment.ts';
 import { type Libraries, outsideLibraries } from './libraries.ts';
-import { carryWithLinks } from './links.ts';
-import { holdsSystemPrograms, realPathOf } from './local-files.ts';
+import { carryWithLinks, isWithin } from './links.ts';
+import { holdsSystemPrograms, isDirectory, realPathOf } from './local-files.ts';
 import { ownPaths } from './own-paths.ts';
 import { type Python, pythonOf } from './python.ts';
 import { absentSiteDirectories, pythonPaths } from './python-paths.ts';
-import { rUserLibraries } from './r.ts';
+import { rLibraries } from './r.ts';
 import { scriptSupport } from './script-support.ts';
+import { noteSourceCode } from './source-code.ts';
 
 /** These change which packages Python finds, so a task gets them as the user's shell has them. */
 const PYTHON_VARIABLES = ['PYTHONPATH', 'PYTHONNOUSERSITE', 'PYTHONUSERBASE'];
@@ -24,6 +25,8 @@ const PYTHON_VARIABLES = ['PYTHONPATH', 'PYTHONNOUSERSITE', 'PYTHONUSERBASE'];
  * this path once for each directory of ours, are never found by the host's own programs.
  */
 const LIBRARIES = '/run/intertie-libraries';
+/** The programs in these directories of an environment load extension modules. */
+const PROGRAM_DIRECTORIES = ['bin', 'lib/R/bin/exec'];
 
 type Variables = Record<string, string>;
 
@@ -46,15 +49,25 @@ export async function environmentSoftware(options: EnvironmentOptions): Promise<
   for (const name of conda ? condaVariables(conda.prefix).secretNames : [])
     if (!(name in given))
       note(`Credentials are not sent: the variable ${name}. If the tasks need it, give it with --env.`);
-  const { trees, pythons, variables } = await carryEnvironments(options, { ...process.env, ...given });
+  const { trees, pythons, variables } = await carryEnvironments(options, given);
 
   const prefixes = environments.map(({ prefix }) => realPathOf(prefix) ?? prefix);
+  // Programs load some libraries by name while they run, as TensorFlow does those in site-packages/nvidia.
+  const carriedLibraryPath = (process.env.LD_LIBRARY_PATH?.split(':') ?? [])
+    .flatMap((directory) => (isAbsolute(directory) && realPathOf(directory)) || [])
+    .filter((directory) => trees.some(({ paths }) => paths.has(directory)));
+  if (carriedLibraryPath.length > 0) variables.LD_LIBRARY_PATH = carriedLibraryPath.join(':');
   const libraries = outsideLibraries(trees, {
-    carried: prefixes.map((prefix) => join(prefix, 'lib')),
+    carried: [
+      ...prefixes.filter(isCondaEnvironment).map((prefix) => join(prefix, 'lib')),
+      ...carriedLibraryPath,
+    ],
     others: compact(pythons.at(-1)?.libraryPath ?? process.env.LD_LIBRARY_PATH?.split(':') ?? []),
   });
   const directories = [
-    ...prefixes.map((prefix) => join(prefix, 'bin')),
+    ...prefixes
+      .flatMap((prefix) => PROGRAM_DIRECTORIES.map((name) => join(prefix, name)))
+      .filter(isDirectory),
     ...pythons.map(({ interpreter }) => dirname(interpreter)),
   ];
   const ofLibraries = await libraryTrees(libraries, directories, `${label} (shared libraries)`);
@@ -78,8 +91,9 @@ export async function environmentSoftware(options: EnvironmentOptions): Promise<
 /** The environments and all that they take packages from, with the variables that lead a task to the same places. */
 async function carryEnvironments(
   { environments, skips }: EnvironmentOptions,
-  shell: NodeJS.ProcessEnv,
+  given: Variables,
 ): Promise<{ trees: CarriedTree[]; pythons: Python[]; variables: Variables }> {
+  const shell = { ...process.env, ...given };
   const inherited = pickBy(shell, (_, name) => PYTHON_VARIABLES.includes(`${name}`)) as Variables;
   const paths = environments.flatMap(ownPaths);
   const pythons: Python[] = [];
@@ -87,11 +101,12 @@ async function carryEnvironments(
   const emptyTrees: CarriedTree[] = [];
   for (const [at, environment] of environments.entries()) {
     const { label } = environment;
-    const rLibraries = rUserLibraries(environment, shell.R_LIBS_USER);
-    paths.push(...rLibraries.map((path) => ({ path, label })));
-    if (rLibraries.length > 0) variables.R_LIBS_USER = rLibraries.join(':');
-
-    const python = await pythonOf(environments.slice(0, at + 1), inherited);
+    const [ofR, python] = await Promise.all([
+      rLibraries(environment, shell),
+      pythonOf(environments.slice(0, at + 1), inherited, Object.keys(given)),
+    ]);
+    paths.push(...ofR.filter(({ path }) => !paths.some((root) => isWithin(root, path))));
+    if (ofR.length > 1) variables.R_LIBS = ofR.map(({ path }) => path).join(':');
     if (!python) continue;
     pythons.push(python);
     paths.push(...pythonPaths(python, environment, paths));
@@ -99,6 +114,7 @@ async function carryEnvironments(
     for (const path of absentSiteDirectories(python)) emptyTrees.push(await carryFiles(path, label, []));
   }
   const trees = await carryWithLinks(paths, pythons.at(-1), skips);
+  noteSourceCode(trees);
   return { trees: [...trees, ...emptyTrees], pythons, variables };
 }
 

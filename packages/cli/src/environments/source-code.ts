@@ -2,10 +2,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { formatSize, UserError } from '@intertie/common';
 import { attempt, uniq } from 'es-toolkit';
 import * as z from 'zod';
 import { isInside } from '../files/paths.ts';
-import type { CarriedPath } from '../trees/carry.ts';
+import { note } from '../terminal/print.ts';
+import { type CarriedPath, type CarriedTree, realHome } from '../trees/carry.ts';
 import { isCondaEnvironment, isVenv } from './environment.ts';
 import { isDirectory, namesIn, textOf } from './local-files.ts';
 
@@ -18,11 +20,30 @@ const NOT_SEARCHED = /^(node_modules|__pycache__|build|dist)$/;
 const VERSION_CONTROL = /^\.(git|hg|svn|dvc)$/;
 /** A directory without __init__.py can be imported too. Deeper ones are not searched, since data is often that deep. */
 const MAX_NAMESPACE_DEPTH = 4;
+const LABEL_ENDING = ' (source code)';
 
 const editableInstall = z.object({ url: z.string(), dir_info: z.object({ editable: z.literal(true) }) });
 
 export function isVersionControl(path: string): boolean {
   return VERSION_CONTROL.test(basename(path));
+}
+
+export function isSourceCode({ label }: CarriedTree): boolean {
+  return label.endsWith(LABEL_ENDING);
+}
+
+/** The user named only the environment, and so is told what else leaves with it. */
+export function noteSourceCode(trees: CarriedTree[]): void {
+  const sent = trees
+    .filter((tree) => isSourceCode(tree) && tree.files.length > 0)
+    .map(({ path, bytes = 0 }) => `${path} (${formatSize(bytes)})`);
+  if (sent.length > 0)
+    note(`Python also imports from these, so their code is sent: ${uniq(sent).join(', ')}.`);
+}
+
+/** The code of the package that a link among source code leads to. Any other directory may be data, and gives nothing. */
+export function linkedPackage(path: string, { label }: CarriedTree): CarriedPath[] {
+  return existsSync(join(path, '__init__.py')) ? sourceCode([], [path], label.replace(LABEL_ENDING, '')) : [];
 }
 
 /** The projects that the direct_url.json files (PEP 610) of a site-packages directory name as editable. */
@@ -44,6 +65,11 @@ export function sourceCode(directories: string[], modules: string[], label: stri
     ...modules.map((path) => (packages.includes(path) ? path : dirname(path))),
   ]).filter(isDirectory);
   const real = (path: string): string => realpathSync.native(path);
+  const wide = roots.find((root) => isInside(real(root), realHome()));
+  if (wide)
+    throw new UserError(
+      `${label}: its Python imports from ${wide}, which holds your whole home directory. Name narrower directories with --env PYTHONPATH=DIR, or none with --env PYTHONPATH=''. If a .pth file names it, change that.`,
+    );
   const wanted = new Set([
     ...directories.filter(isDirectory).flatMap((directory) => codeIn(real(directory))),
     ...packages.flatMap((path) => (isProject(path) ? codeIn(real(path)) : real(path))),
@@ -59,7 +85,7 @@ export function sourceCode(directories: string[], modules: string[], label: stri
       (root) =>
         !roots.some((other) => other !== root && isInside(other, root) && isInside(real(other), real(root))),
     )
-    .map((path) => ({ path, label, skips }));
+    .map((path) => ({ path, label: label + LABEL_ENDING, skips }));
 }
 
 /** Modules, and whole packages with their data files. Of any other directory, only the code. */
@@ -74,8 +100,9 @@ function codeIn(directory: string, depth = 0, takesData = true): string[] {
     if (!isPackage && (depth >= MAX_NAMESPACE_DEPTH || NOT_SEARCHED.test(name))) return [];
     if (isVenv(path) || isCondaEnvironment(path) || depth > 4 * MAX_NAMESPACE_DEPTH) return [];
     const code = codeIn(path, depth + 1, hasOwnData);
-    // In the "src" layout, whatever holds code is a package.
-    return code.length > 0 && hasOwnData && basename(directory) === 'src' && !isProject(path) ? path : code;
+    // In a project's "src" layout, whatever holds code is a package.
+    const isSourceLayout = basename(directory) === 'src' && isProject(dirname(directory));
+    return code.length > 0 && hasOwnData && isSourceLayout && !isProject(path) ? path : code;
   });
 }
 

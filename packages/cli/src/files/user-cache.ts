@@ -57,6 +57,16 @@ export class CacheRecord<Value> {
   }
 }
 
+/** The value that is stored under `key`, or else a new one. Without a key nothing is stored. */
+export function remembered<Value>(key: string | undefined, compute: () => Value): Value {
+  const record = key === undefined ? undefined : new CacheRecord<Value>(key);
+  const known = record?.read();
+  if (known !== undefined) return known;
+  const value = compute();
+  record?.write(value);
+  return value;
+}
+
 function removeLeastRecentlyUsed(dir: string): void {
   const records = readdirSync(dir).flatMap((name) => {
     const stats = statSync(join(dir, name), { throwIfNoEntry: false });

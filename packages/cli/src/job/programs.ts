@@ -3,7 +3,7 @@ import { THIS_PLATFORM, thisMachinesAbi } from '@intertie/common';
 import { combinedAbi } from '@intertie/core';
 import type { Abi } from '@intertie/protocol';
 import { once } from 'es-toolkit';
-import { CacheRecord } from '../files/user-cache.ts';
+import { remembered } from '../files/user-cache.ts';
 import { mayBeProgram, needsOfFile, needsOfFiles } from '../programs/program-needs.ts';
 import { type CarriedTree, isCarried } from '../trees/carried-tree.ts';
 import { entriesOf, type JobInputs } from './inputs.ts';
@@ -39,13 +39,8 @@ export function programNeedsOf({ request, trees }: JobPlan, inputs: JobInputs): 
 
 function needsOfTree({ identity, files }: CarriedTree, arch: string): Abi {
   // Machines that share a home directory share the cache too.
-  const key = `programs 1 ${arch} ${JSON.stringify(abiHere())} ${identity}`;
-  const record = identity === undefined ? undefined : new CacheRecord<Abi>(key);
-  const known = record?.read();
-  if (known) return known;
-  const needs = needsOfFiles(files.filter(mayBeProgram), arch, abiHere());
-  record?.write(needs);
-  return needs;
+  const key = identity && `programs 1 ${arch} ${JSON.stringify(abiHere())} ${identity}`;
+  return remembered(key, () => needsOfFiles(files.filter(mayBeProgram), arch, abiHere()));
 }
 
 /** The command is no stray, even if it was built for a newer machine. A glibc system may have musl beside it, though. */
