@@ -72,6 +72,16 @@ test('the file of --each is text in a shell too', async () => {
   expect(read(dir, 'a b;id.txt.n')).toBe('one\n');
 });
 
+test('no glob, file of --each or cell sends a credential that the user did not name', async () => {
+  const dir = scratch({ 's.csv': 'file\nid_rsa\n', id_rsa: 'secret' });
+  expect(await net.ok(['run', '--in', '*', '--', 'ls'], dir)).toBe('s.csv\n');
+  for (const options of ['--each id_*', '--table s.csv --in {file}']) {
+    const run = (more) => net.run(`run ${options} ${more}-- ls`.split(' '), dir);
+    expect((await run('')).stderr).toContain('A task needs "id_rsa", which is a credential');
+    expect((await run('--in id_rsa ')).stdout).toBe('id_rsa\n');
+  }
+});
+
 test.each([
   [['--in', '{id}.fq', '--', 'true'], 's.csv, line 3: The input "a*.fq" does not exist'],
   [

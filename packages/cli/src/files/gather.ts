@@ -25,17 +25,18 @@ export interface LinkContext {
 /**
  * Collects the inputs that `paths` name. A relative link stays a link if its target is an input too. Any other link is
  * replaced by its target, which must lie beneath the current directory. A credential is sent only if it is named
- * outright, and not as part of a directory or a glob.
+ * outright in `paths`, and not if it is in a directory, matches a glob, or is among the `matches` found by the caller.
  */
 export async function gather(
   paths: string[],
   linkContext: LinkContext = {},
+  matches: string[] = [],
 ): Promise<Map<string, LocalEntry>> {
-  const named: string[] = [];
+  const named = [...matches];
   const outright = new Set(paths.map((given) => taskRelativePath(given, '--in')));
   for (const path of outright) {
-    const matches = !existsSync(path) && isDynamicPattern(path) ? await expandGlobs([path], '--in') : [path];
-    for (const match of matches) named.push(match);
+    const isGlob = !existsSync(path) && isDynamicPattern(path);
+    for (const match of isGlob ? await expandGlobs([path], '--in') : [path]) named.push(match);
   }
   return new InputCollector(named, outright, linkContext).run();
 }

@@ -2,7 +2,6 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { JobRequest } from '@intertie/api';
-import { UserError } from '@intertie/common';
 import { fillIn, type TaskValues } from '@intertie/protocol';
 import { escapePath, glob, isDynamicPattern } from 'tinyglobby';
 import type { JobOptions } from '../arguments/job-options.ts';
@@ -38,6 +37,14 @@ export function inputNamesOf(options: JobOptions, columns?: string[]): InputName
   };
 }
 
+/** Inputs by how they were chosen, since a credential is sent only if the user typed its name. */
+export interface PresentInputs {
+  typed: string[];
+  matched: string[];
+  /** The paths that a cell or a file of --each gave. */
+  listed: string[];
+}
+
 /** Records the inputs that do not exist yet, which is allowed when an earlier job may still write them. */
 export class AbsentInputs {
   readonly #absent = new Set<string>();
@@ -48,8 +55,8 @@ export class AbsentInputs {
   ) {}
 
   /** Returns the paths that are to be sent now, with the placeholders of one task filled in. */
-  async present(paths: string[], index = 0, values: TaskValues = {}): Promise<string[]> {
-    const present: string[] = [];
+  async present(paths: string[], index = 0, values: TaskValues = {}): Promise<PresentInputs> {
+    const present: PresentInputs = { typed: [], matched: [], listed: [] };
     for (const given of paths) {
       const literal = taskRelativePath(fillIn(given, index, values), '--in');
       // Only the user's own wildcards count. A "*" in a cell or in a file's name is a part of that name.
@@ -57,12 +64,9 @@ export class AbsentInputs {
       const pattern = taskRelativePath(fillIn(given, index, values, escapePath), '--in');
       if (this.names && !(isGlob ? (await glob(pattern)).length > 0 : existsSync(literal)))
         this.#absent.add(given);
-      else if (isGlob) for (const match of await expandGlobs([pattern], '--in')) present.push(match);
-      else if (existsSync(literal) || !isDynamicPattern(literal)) present.push(literal);
-      else
-        throw new UserError(
-          `The input ${JSON.stringify(literal)} does not exist in ${process.cwd()}. Check the path.`,
-        );
+      else if (isGlob) for (const match of await expandGlobs([pattern], '--in')) present.matched.push(match);
+      else if (fillIn(given, index, values) !== fillIn(given, index)) present.listed.push(literal);
+      else present.typed.push(literal);
     }
     return present;
   }

@@ -27,7 +27,8 @@ export async function gatherInputs(plan: JobPlan): Promise<JobInputs> {
   const { values, table } = sweep;
   const directories = request.outputs?.flatMap(parentsOf);
   const absent = new AbsentInputs(request.inputNames, table?.columns);
-  const shared = await gather(await absent.present(inputPaths.shared), { directories, skips });
+  const { typed, matched } = await absent.present(inputPaths.shared);
+  const shared = await gather(typed, { directories, skips }, matched);
   for (const file of generated) shared.set(file.path, file);
   const hasOwn = values !== undefined || inputPaths.perTask.length > 0;
   const own = hasOwn ? await gatherPerTask(plan, { shared, directories, skips }, absent) : [];
@@ -69,8 +70,14 @@ async function gatherPerTask(
     sharedPaths.has(path) || parentsOf(path).some((parent) => shared.get(parent)?.kind === 'link');
   const gatherOwn = async (position: number): Promise<Map<string, LocalEntry>> => {
     const values = sweep.values?.[position];
-    const paths = await absent.present(inputPaths.perTask, indices.at(position), values);
-    return gather(values?.item ? [values.item, ...paths] : paths, linkContext);
+    const { typed, matched, listed } = await absent.present(inputPaths.perTask, indices.at(position), values);
+    const needed = [values?.item ?? [], listed].flat().filter((path) => shared.get(path)?.kind !== 'file');
+    const entries = await gather(typed, linkContext, [...needed, ...matched]);
+    const withheld = needed.find((path) => path !== '.' && !entries.has(path));
+    if (withheld === undefined) return entries;
+    throw new UserError(
+      `A task needs ${JSON.stringify(withheld)}, which is a credential or is covered by --leave-out. Leave that task out too, or send a credential on purpose by giving --in its name.`,
+    );
   };
   const tasks: LocalEntry[][] = [];
   let files = 0;
