@@ -23,10 +23,12 @@ import {
   wholeProgress,
   wholeState,
 } from '@intertie/core';
-import { type Cell, featureTag } from '@intertie/protocol';
+import { type Cell, featureTag, LIMITS } from '@intertie/protocol';
+import { LRUCache } from 'lru-cache';
 import type { Range, Store } from './store.ts';
 
 const PAGE_TASKS = 1_000;
+const CELLS_KEPT_MS = 10_000;
 const MAX_JOB_ID = 10 ** 12 - 1;
 /** One page reads the index at most this often. It lists modules by their own state, so a read may find no match. */
 const MAX_INDEX_READS = 20;
@@ -89,6 +91,17 @@ export interface PageRange {
  * looks untouched, and is correctly shown as waiting.
  */
 export class JobReader {
+  /** A job's cells never change and are stored as one value, which each page of its tasks would otherwise parse. */
+  readonly #cells = new LRUCache<JobId, (Cell[] | undefined)[]>({
+    maxSize: LIMITS.tasksWithOwnInputs + 1,
+    sizeCalculation: (rows) => rows.length + 1,
+    ttl: CELLS_KEPT_MS,
+    ttlAutopurge: true,
+    updateAgeOnGet: true,
+    ignoreFetchAbort: true,
+    fetchMethod: async (id) => (await this.taskInputs(id)).map(({ cells }) => cells),
+  });
+
   constructor(private readonly store: Store) {}
 
   async job(id: JobId): Promise<StoredJob | undefined> {
@@ -179,8 +192,8 @@ export class JobReader {
   /** Returns a function that gives the cells of the task with an index. */
   async cells({ record }: StoredJob): Promise<(index: number) => Cell[] | undefined> {
     if (!record.work.needs.tags.includes(featureTag('cells'))) return () => undefined;
-    const [tasks, indices] = [await this.taskInputs(record.id), new IndexSet(record.indices)];
-    return (index) => tasks[indices.positionOf(index) ?? -1]?.cells;
+    const [rows, indices] = [await this.#cells.forceFetch(record.id), new IndexSet(record.indices)];
+    return (index) => rows[indices.positionOf(index) ?? -1];
   }
 
   async taskInputs(id: JobId): Promise<TaskInputs[]> {
