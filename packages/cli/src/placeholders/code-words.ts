@@ -26,6 +26,7 @@ const CODE_OPTIONS: [program: RegExp, option: RegExp, language: CodeWord['langua
   [/^(matlab|octave|php)$/, /^(-r|-batch|--eval)$/, 'other'],
 ];
 
+const JOINED_OPTION = /^--[a-z-]+(?==)|^-[A-Za-z](?=.)/;
 const SCRIPT_OR_MODULE = /^(-m|[^-].*\.(py|pl|rb|[Rr]|jl|[cm]?js|lua|php))$/;
 
 /** These take their code as their first operand. */
@@ -43,20 +44,20 @@ export function codeWordsOf(words: readonly string[]): CodeWord[] {
     if (EVALUATOR.test(program) && (at === 0 || WRAPPER.test(programs[0] ?? '')))
       return later.map((position) => ({ position, program, language: 'shell' }));
     const [, option, language = 'other'] = CODE_OPTIONS.find(([name]) => name.test(program)) ?? [];
-    const isCode = (position: number): boolean => option?.test(words[position - 1] ?? '') ?? false;
+    // The code follows its option, or is joined to it as in --eval=CODE and -e'CODE'.
+    const isCode = (position: number): boolean =>
+      [words[position - 1], JOINED_OPTION.exec(words[position] ?? '')?.[0]].some((word) =>
+        option?.test(word ?? ''),
+      );
     // In `python3 fit.py -c x`, the option is the script's own.
     const isOwn = (position: number): boolean =>
       language === 'shell' || isCode(position) || !SCRIPT_OR_MODULE.test(words[position] ?? '');
     const positions = takeWhile(later, isOwn).filter(isCode);
-    if (positions.length === 0 && CODE_OPERAND.test(program)) {
+    const hasCodeFile = later.some((position) => /^(-f|--file)/.test(words[position] ?? ''));
+    if (positions.length === 0 && !hasCodeFile && CODE_OPERAND.test(program)) {
       const isOperand = (position: number): boolean =>
         !words[position]?.startsWith('-') && !/^-[vF]$/.test(words[position - 1] ?? '');
-      positions.push(
-        ...later
-          .filter(isOperand)
-          .slice(0, 1)
-          .filter((position) => words[position - 1] !== '-f'),
-      );
+      positions.push(...later.filter(isOperand).slice(0, 1));
     }
     return positions.map((position) => ({ position, program, language }));
   });

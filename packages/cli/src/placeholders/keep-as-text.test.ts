@@ -29,6 +29,8 @@ test.each([
   ['f() { printf %s {x} "$1"; }; set -- a; f b', '@b'],
   ['cat <<E\n"{x}"\nE', '"@"\n'],
   ['for v in {x}; do case {x} in {x}) printf %s "$v";; esac; done', '@'],
+  [`export v={x}; sh -c 'printf %s "$v"'`, '@'],
+  ['v=$(printf %s {x} | wc -l); eval printf %s $v', '1'],
   ['printf %s $(( {n} * 3 )) {x} {index}', '6@7'],
   ['printf %s {n}>&1 {{x}}', '2{x}'],
   [`env V={x} awk 'BEGIN { printf "%s", ENVIRON["V"] }'`, '@'],
@@ -55,6 +57,24 @@ test("an option after a script's name takes any cell", () => {
   expect(run(['echo', 'python3', 'fit.py', '-c', '{x}'], '(a)')).toBe('python3 fit.py -c (a)\n');
 });
 
+test("a file after sed's joined script takes any name", () => {
+  expect(run(['echo', 'sed', '--expression=p', '{x}'], '(a)')).toBe('sed --expression=p (a)\n');
+});
+
+test.each([
+  [['ls', '{x}.txt'], ['a', '-rf'], true],
+  [['sh', '-c', 'ls "{x}"'], ['a', '--help'], true],
+  [['ls', './{x}', '--hide={x}', '--', '{x}'], ['a', '-rf'], false],
+  [['sh', '-c', 'v={x}; ls ./{x} -- {x} > {x}'], ['a', '-rf'], false],
+  [['fit', '{x}'], ['1', '-1.5', '-'], false],
+  [['fit', '{x}'], ['--fast', '', '--slow'], false],
+])('in %j with the cells %j, a stray option is found: %s', (words, cells, isRefused) => {
+  const check = () =>
+    keepAsText(words, [], { byName: new Map([['x', cells]]), errorAt: (_, text) => new Error(text) });
+  if (isRefused) expect(check).toThrow('for an option where {x} stands');
+  else expect(check).not.toThrow();
+});
+
 test('a shell in the prefix counts too', () => {
   expect(run(['printf %s {x}'], AWKWARD, ['sh', '-c'])).toBe(AWKWARD);
 });
@@ -62,6 +82,8 @@ test('a shell in the prefix counts too', () => {
 test.each([
   ...[
     'eval echo {x}',
+    'cmd="echo {x}"; eval "$cmd"',
+    'export v={x}; sh -c "echo $v"',
     `sh -c 'echo {x}'`,
     'echo echo {x} | sh',
     'sh <<E\necho {x}\nE',
@@ -72,6 +94,7 @@ test.each([
     `awk 'BEGIN { print "{x}" }'`,
   ].map((script) => [['bash', '-c', script]]),
   [['perl', '-le', 'print "{x}"']],
+  [['perl', '-l', '-eprint "{x}"']],
   [['env', '-S', 'echo {x}']],
 ])('%j takes a plain cell, and refuses one that would be code', (words) => {
   expect(run(words, 'S-1.fq')).toBe('S-1.fq\n');

@@ -1,6 +1,6 @@
 // A host fills a cell or a file's name into each word as it is. Inside `sh -c` the shell would then read it as code.
 import { PLACEHOLDER } from '@intertie/protocol';
-import { uniqBy } from 'es-toolkit';
+import { takeWhile, uniqBy } from 'es-toolkit';
 import { type CodeWord, codeWordsOf } from './code-words.ts';
 import { type Quoting, ShellScript } from './shell-script.ts';
 
@@ -9,6 +9,9 @@ const HARMLESS = {
   shell: /^[\p{L}\p{M}\p{N}_.,/+:=@%-]+$/u,
   other: /^[\p{L}\p{M}\p{N}_.,/+:=% -]*$/u,
 };
+
+/** A negative number and a lone "-" are values. */
+const OPTION = /^--?\p{L}/u;
 
 const REFERENCES: Record<Quoting, (variable: string) => string> = {
   none: (variable) => `"\${${variable}}"`,
@@ -47,6 +50,8 @@ export function keepAsText(words: readonly string[], prefix: readonly string[], 
     .map((code) => ({ ...code, position: code.position - prefix.length }))
     .filter(({ position }) => position >= 0);
   const code = uniqBy([...codeWordsOf(words), ...afterPrefix], ({ position }) => position);
+  for (const word of takeWhile(words.slice(1), (each) => each !== '--'))
+    requireNoStrayOption(/^\{([^{}]*)\}/.exec(word)?.[1], values);
   // Later words go first, so that the arguments that are added move no word that is still to come.
   for (const { position, program, language } of code.sort((a, b) => b.position - a.position)) {
     const word = words[position] ?? '';
@@ -80,7 +85,8 @@ function withVariables(
   const parsed = new ShellScript(marked);
   const body = marked.replace(MARKER, (_marker, number: string, position: number) => {
     const name = known[Number(number)] ?? '';
-    const { quoting, reader, target } = parsed.placeAt(position);
+    const { quoting, reader, target, startsArgument } = parsed.placeAt(position);
+    if (startsArgument) requireNoStrayOption(name, values);
     if (target) targets.push(target.replace(MARKER, (_, each) => `{${known[Number(each)]}}`));
     if (reader) requireHarmless(name, reader, values);
     if (!quoting) {
@@ -96,6 +102,17 @@ function withVariables(
 
 function variableAt(position: number): string {
   return `_intertie_${position + 1}`;
+}
+
+/** A column of nothing but options, such as "--fast" and "--slow", is meant so. A host puts "./" before a file of --each. */
+function requireNoStrayOption(name: string | undefined, values: Values): void {
+  const all = (name && values.byName.get(name)) || [];
+  const position = all.findIndex((value) => OPTION.test(value));
+  if (position === -1 || all.every((value) => value === '' || OPTION.test(value))) return;
+  throw values.errorAt(
+    position,
+    `A program would take ${JSON.stringify(all[position]?.slice(0, 80))} for an option where {${name}} stands. Change the cell, or write ./{${name}} for a file, --option={${name}} for a value, or -- before it.`,
+  );
 }
 
 function requireHarmless(name: string | undefined, reader: Omit<CodeWord, 'position'>, values: Values): void {

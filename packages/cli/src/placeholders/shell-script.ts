@@ -11,6 +11,8 @@ export interface Place {
   reader: Omit<CodeWord, 'position'> | undefined;
   /** The file that is written, if the text is a part of the word after ">". */
   target: string | undefined;
+  /** The text begins an argument of a program, where a leading "-" would make an option. */
+  startsArgument: boolean;
 }
 
 /** Within these, a variable is evaluated, is not expanded, or is quoted by rules that differ between shells. */
@@ -33,11 +35,32 @@ export class ShellScript {
       path.findLast((node) => node.type === 'Redirect'),
     ];
     const isTarget = redirect?.operator === '>' && redirect.target === word && !/[$`]/.test(word?.text ?? '');
+    const command = path.findLast((node) => node.type === 'Command');
+    const words = command ? wordsOf(command) : [];
+    const earlier = words.slice(0, Math.max(0, word ? words.indexOf(word) : 0));
+    // In v=$(wc {a}), the variable gets a command's output and not the text.
+    const owner = path.findLast((node) => node.type === 'Assignment' || node.type === 'Command');
+    const variable = owner?.type === 'Assignment' ? owner.name : undefined;
     return {
+      startsArgument:
+        earlier.length > 0 &&
+        !earlier.some(({ value }) => value === '--') &&
+        /^["']*$/.test(this.text.slice(word?.pos, position)),
       quoting: this.#syntax.errors?.length ? undefined : this.#quotingOf(path, position),
-      reader: readerOf(path, position),
+      reader: readerOf(path, position) ?? (variable ? this.#readerOfVariable(variable) : undefined),
       target: isTarget ? word?.value : undefined,
     };
+  }
+
+  /** Finds a use of the variable as code, as in `cmd="wc {a}"; eval "$cmd"`. */
+  #readerOfVariable(variable: string): Place['reader'] {
+    for (const { index, 1: name } of this.text.matchAll(/\$\{?(\w+)/g)) {
+      const path = (name === variable && pathTo(this.#syntax, index)) || [];
+      const isExpanded = /^(Simple|Parameter)Expansion$/.test(path.at(-1)?.type ?? '');
+      const reader = isExpanded ? readerOf(path, index) : undefined;
+      if (reader) return reader;
+    }
+    return undefined;
   }
 
   #quotingOf(path: SyntaxNode[], position: number): Quoting | undefined {
