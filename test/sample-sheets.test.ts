@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { scratch } from './support/command.ts';
@@ -63,6 +63,14 @@ test('--after gives each row what an earlier job wrote for it', async () => {
   expect((await net.run(['fetch', first])).stderr).toMatch(
     'Tasks 1 (id=A) and 2 (id=B) wrote different files',
   );
+});
+
+test('absolute paths in cells are inputs if they lie beneath the directory, and can be carried otherwise', async () => {
+  const [dir, far] = [scratch({ 'a.fq': 'a\n', '-b.fq': 'b\n' }), scratch({ x: 'x\n', y: 'y\n', z: 'z\n' })];
+  writeFileSync(join(dir, 's.csv'), `r1,ref\n${dir}/a.fq,${far}/x\n${dir}/-b.fq,${far}/y\n`);
+  const options = '--sites b --table s.csv --in {r1} --carry {ref}'.split(' ');
+  await net.ok(['run', ...options, '--', 'sh', '-c', `{ cat {r1} {ref}; ls ${far}; } > {r1}.out`], dir);
+  expect([read(dir, 'a.fq.out'), read(dir, '-b.fq.out')]).toEqual(['a\nx\nx\ny\n', 'b\ny\nx\ny\n']);
 });
 
 test('the file of --each is text in a shell too', async () => {

@@ -98,16 +98,12 @@ export const fileTargets: Record<string, Target> = {
   },
   swf: fileTarget([...savedForms(SWF, ' '), gzipSync(SWF)], asFile('log', readLog), assertFinite),
   sacct: fileTarget(savedForms(SACCT, '|'), asFile('log', readLog), assertFinite),
-  'sample-sheet': {
-    ...fileTarget(
-      ['"id" "r1"\n"1" "a \\"b\\"" "a.fq"\n', ...savedForms('id|r1\nS1|a.fq\nS2|b.fq\n', '|')],
-      (bytes) => parseSheet(bytes, 'samples.csv', new Set(['id'])),
-      ({ columns, rows }) =>
-        assert(rows.length > 0 && rows.every(({ cells }) => cells.length === columns.length)),
-    ),
-    // csv-parse builds an error for each row whose length is not the header's, as are all that R's write.table saves.
-    slowMs: 15_000,
-  },
+  'sample-sheet': fileTarget(
+    ['"id" "r1"\n"1" "a \\"b\\"" "a.fq"\n', ...savedForms('id|r1\nS1|a.fq\nS2|b.fq\n', '|')],
+    (bytes) => parseSheet(bytes, 'samples.csv', new Set(['id'])),
+    ({ columns, rows }) =>
+      assert(rows.length > 0 && rows.every(({ cells }) => cells.length === columns.length)),
+  ),
   'user-list': fileTarget(
     ['alice\n# staff\nbob\n', ...savedForms('Class list\nName|User\nA. B.|alice\nC|bob\n', '|')],
     (bytes) => readUserList(bytes, 'users.csv'),

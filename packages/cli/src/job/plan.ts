@@ -83,7 +83,7 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
   const environments = await findEnvironments({ conda, venv });
   const text = batch?.script.text ?? words.join(' ');
   const skips = leftOutBy(leaveOut ?? []);
-  const software = await softwareOf({ ...options, environments, text, skips });
+  const software = await softwareOf({ ...options, carry: sweep.options.carry, environments, text, skips });
   const { command, logFiles, launch, generated }: Start = batch
     ? startOf(batch, args, indices, environments)
     : { command: words.length > 0 ? words : (software.defaultCommand ?? []), generated: [] };

@@ -14,6 +14,8 @@ export interface Row {
 
 const DELIMITERS = ['\t', ';', ',', ' '];
 const START_CHARS = 16;
+/** The parser is ten times slower on a row that is not as long as the first it saw, so it is restarted this often. */
+const ROWS_PER_PARSE = 500;
 
 export function sheetError(path: string, line: number, text: string): UserError {
   return new UserError(`${path}, line ${line}: ${text}`);
@@ -93,23 +95,31 @@ function split(text: string, options: Options): Row[] {
   const skipEmptyLines = (): void => {
     while ((options.trim ? lines[line - 1]?.trim() : lines[line - 1]) === '') line++;
   };
-  const keep = (cells: string[]): null => {
+  const keep = (cells: string[]): void => {
     skipEmptyLines();
     if (cells.some((cell) => cell.trim() !== ''))
       rows.push({ line, start: lines[line - 1]?.slice(0, START_CHARS) ?? '', cells });
     if (rows.length > LIMITS.tasksWithOwnInputs + 1)
       throw new UserError(`A sample sheet may have at most ${LIMITS.tasksWithOwnInputs} rows. Split it.`);
     line += cells.join('').split('\n').length;
-    return null;
   };
   try {
-    parse(text, {
-      ...options,
-      record_delimiter: '\n',
-      relax_column_count: true,
-      skip_empty_lines: true,
-      on_record: keep,
-    });
+    for (let rest = Buffer.from(text); rest.length > 0; ) {
+      let parsedBytes = rest.length;
+      parse(rest, {
+        ...options,
+        record_delimiter: '\n',
+        relax_column_count: true,
+        skip_empty_lines: true,
+        to: ROWS_PER_PARSE,
+        on_record(cells: string[], { records, bytes }): null {
+          keep(cells);
+          if (records === ROWS_PER_PARSE) parsedBytes = bytes;
+          return null;
+        },
+      });
+      rest = rest.subarray(parsedBytes);
+    }
   } catch (error) {
     skipEmptyLines();
     throw error instanceof CsvError ? new QuoteError(line, error.code) : error;

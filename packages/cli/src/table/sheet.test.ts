@@ -61,12 +61,26 @@ test.each([
   expect(read(text, wanted)).toEqual(expected);
 });
 
+test('a long sheet keeps every row and its line', () => {
+  const ids = Array.from({ length: 1500 }, (_, at) => `é\n${at}`);
+  const { rows } = parseSheet(
+    Buffer.from(`id,n\n${ids.map((id) => `"${id}",\n\n`).join('')}`),
+    's.csv',
+    new Set(),
+  );
+  expect(rows.map(({ line, cells }) => [line, cells[0]])).toEqual(ids.map((id, at) => [2 + 3 * at, id]));
+});
+
 test.each([
   ['PK\x03\x04\x14\0', 'save its sheet as "CSV UTF-8"'],
   ['id,n\n,\n', 'has no rows'],
   ['id,n\n"a\nb",1\n\nc\n', 'line 5: This row has 1 cell, and the header on line 1 names 2 columns'],
   ['id,dose\n1,1,5\n2,2,5\n', 'line 2: This row has 3 cells'],
-  ['My samples,\nid,n\na,1\n', 'line 2: This row has 2 cells, and the header on line 1 names 1 column'],
+  ['My samples, run 3\n\nid,n\na,1\n', 'line 3 has it. If that is the header, remove the lines above it'],
+  [
+    '[Header],\nDate,3\n[Data],\nid,n\na,1\n',
+    'line 1: This line lacks a column that the job names, and line 4',
+  ],
   ['id,n\na,1\n#b,2\n', 'line 3: This may be a comment'],
   ['id,n, id\na,1,b\n', 'line 1: Two columns are called "id"'],
   ['id,n\na,1\nid,n\n', 'line 3: This row repeats the header'],

@@ -9,6 +9,9 @@ import { UsageError } from '../process/errors.ts';
 import { pluralize } from '../terminal/print.ts';
 import { columnName, type Row, rowsOf, sheetError } from './csv.ts';
 
+/** A header is looked for this far below a title. */
+const MAX_TITLE_LINES = 100;
+
 export interface Sheet {
   path: string;
   columns: string[];
@@ -42,6 +45,7 @@ export function parseSheet(bytes: Uint8Array, path: string, wanted: ReadonlySet<
       `${path} has no rows. Give it a line of column names, and then a line for each task.`,
     );
 
+  checkForTitle(text, path, header, wanted);
   const names = dropRightWhile(header.cells.map(columnName), (name) => name === '');
   // R and pandas put the names of the rows in a first column, whose own name is empty or missing.
   if (hasRowNames(header, rows)) names.unshift('');
@@ -66,6 +70,24 @@ export function parseSheet(bytes: Uint8Array, path: string, wanted: ReadonlySet<
     return { ...row, cells };
   });
   return { path, columns, rows: checked };
+}
+
+/** Lines above a likely header are not skipped, since a cell may happen to equal a mistyped column's name. */
+function checkForTitle(text: string, path: string, header: Row, wanted: ReadonlySet<string>): void {
+  const countWanted = (cells: string[]): number =>
+    new Set(cells.map(columnName).filter((name) => wanted.has(name))).size;
+  const inHeader = countWanted(header.cells);
+  const lines = text.split('\n', MAX_TITLE_LINES);
+  const at = lines.findIndex((line) => countWanted(line.replaceAll('"', '').split(/[\t;,]/)) > inHeader);
+  if (at >= header.line)
+    throw sheetError(
+      path,
+      header.line,
+      `This line lacks a column that the job names, and line ${at + 1} has it. If that is the header, remove the lines above it. Otherwise use the columns ${header.cells
+        .slice(0, 10)
+        .map((cell) => JSON.stringify(cell.slice(0, 80)))
+        .join(', ')}.`,
+    );
 }
 
 /**

@@ -7,7 +7,7 @@ const SHEET = 'ref,sample id,patient,r1\nhg,{index},Ada,./a*.fq\nhg,{ref},Bo,b.f
 
 function tableOf(templates, text = SHEET) {
   const sheet = parseSheet(Buffer.from(text, 'latin1'), 's.csv', new Set());
-  return new Table(sheet, { words: [], env: [], in: [], out: [], ...templates });
+  return new Table(sheet, { words: [], env: [], in: [], out: [], carry: [], ...templates });
 }
 
 test('a task has only the cells that the job names, and first one that tells the rows apart', () => {
@@ -41,11 +41,20 @@ test.each([
   [{ words: ['{a}'] }, 'a,b\n1,\xe9\n\xe9,2\n', 'line 3: The cell in a is not in UTF-8'],
   [{ words: ['{a}'] }, `a\n${'x'.repeat(9000)}\n`, 'line 2: The cells that the job uses are past a limit'],
   [{ in: ['{b}.fq'] }, 'a,b\n1,2\n3,\n', 'line 3: --in "{b}.fq" needs the cell in b, which is empty'],
-  [{ in: ['{a}'] }, 'a\n/scratch/reads/a.fq\n', 'give --carry /scratch/reads'],
+  [{ in: ['{a}'] }, 'a\n/scratch/reads/a.fq\n', 'Give --carry in place of that --in'],
+  [{ in: ['{a}'] }, `a\n${process.cwd()}-other/a.fq\n`, 'outside this directory'],
+  [{ in: ['{a}'] }, `a\n${process.cwd()}/../a.fq\n`, 'through ".."'],
+  [{ carry: ['{a}'] }, 'a\nreads/a.fq\n', 'Make it absolute, or use --in'],
   [{ in: ['{a}'] }, 'a\n.\n', 'names the whole directory'],
   [{ out: ['out/{a}'] }, 'a\n../../x\n', 'through ".."'],
 ])('%j is refused', (templates, text, message) => {
   expect(() => tableOf(templates, text)).toThrow(message);
+});
+
+test('a cell cannot lead what the command writes elsewhere', () => {
+  const table = tableOf({ words: ['{a}', '{b}'] }, 'a,b\nx..y,../x\n');
+  table.checkWritten(['out/{a}.txt']);
+  expect(() => table.checkWritten(['out/{b}.txt'])).toThrow('line 2: The command writes a file named by {b}');
 });
 
 test('two rows that would write one file are refused', () => {

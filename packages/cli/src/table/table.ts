@@ -1,8 +1,9 @@
 // Turns a sample sheet into tasks. Each gets only the cells that the job names, since the others may be private.
 import { posix } from 'node:path';
-import { type Cell, cellsSchema, fillIn, PLACEHOLDER, pathProblem } from '@intertie/protocol';
-import { partition } from 'es-toolkit';
+import { type Cell, cellsSchema, fillIn, LIMITS, PLACEHOLDER, pathProblem } from '@intertie/protocol';
+import { partition, uniq } from 'es-toolkit';
 import { UsageError } from '../process/errors.ts';
+import { absolutePathOf } from '../trees/carry.ts';
 import { columnName, sheetError } from './csv.ts';
 import { readSheet, type Sheet } from './sheet.ts';
 
@@ -12,7 +13,7 @@ const SHOWN_COLUMNS = 40;
 const NAME = /^[\p{L}_](?:[.-]?[\p{L}\p{M}\p{N}_])*$/u;
 
 /** The texts of a job in which a column may be named. */
-export type Templates = Record<'words' | 'env' | 'in' | 'out', string[]>;
+export type Templates = Record<'words' | 'env' | 'in' | 'out' | 'carry', string[]>;
 
 export class Table {
   /** The columns that the job uses. The first is the best for telling the rows apart. */
@@ -38,13 +39,19 @@ export class Table {
     const isUnique = ([at]: [number, string]): boolean =>
       new Set(sheet.rows.map(({ cells }) => cells[at])).size === sheet.rows.length;
     const ordered = partition(used, isUnique).flat();
+    const pathColumns = [...templates.in, ...templates.out]
+      .map((text) => /^\{([^{}]+)\}/.exec(text)?.[1] ?? '')
+      .map(columnName);
+    const here = [process.cwd(), posix.resolve(absolutePathOf('.'))];
+    const textOf = (column: string, text = ''): string =>
+      pathColumns.includes(column) ? relativeIfBeneath(here, text) : text;
     this.columns = ordered.map(([, column]) => column);
     this.rows = sheet.rows.map(({ line, cells }) => ({
       line,
-      cells: ordered.map(([at, column]) => ({ column, text: cells[at] ?? '' })),
+      cells: ordered.map(([at, column]) => ({ column, text: textOf(column, cells[at]) })),
     }));
     for (const [position, { cells }] of this.rows.entries()) this.#checkCells(position, cells);
-    for (const option of ['in', 'out'] as const)
+    for (const option of ['in', 'out', 'carry'] as const)
       for (const template of templates[option]) this.#checkPaths(`--${option}`, template);
   }
 
@@ -57,6 +64,16 @@ export class Table {
       if (name === 'index' || this.columns.includes(doubled)) return whole;
       return this.sheet.columns.includes(name) || this.#looksLikeColumn(name) ? `{${doubled}}` : whole;
     });
+  }
+
+  /** The paths that a --carry gives for all the rows together. */
+  carried(template: string): string[] {
+    const rewritten = this.template(template);
+    const paths = uniq(this.rows.map((row, position) => fillIn(rewritten, position + 1, row)));
+    if (paths.length <= LIMITS.mounts) return paths;
+    throw new UsageError(
+      `--carry ${JSON.stringify(template)} gives ${paths.length} paths, and the limit is ${LIMITS.mounts}. Carry the directories that hold them, or submit from a directory above them and use --in.`,
+    );
   }
 
   /** An error about the row at this position. */
@@ -79,6 +96,21 @@ export class Table {
         lines.set(path, line);
       }
     }
+  }
+
+  /** Throws if a cell would lead a file that the command writes out of the directory that the user typed. */
+  checkWritten(templates: string[]): void {
+    for (const names of templates.map(namesIn))
+      for (const [position, { cells }] of this.rows.entries()) {
+        const cell = cells.find(
+          ({ column, text }) => names.includes(column) && text.split('/').includes('..'),
+        );
+        if (cell)
+          throw this.errorAt(
+            position,
+            `The command writes a file named by {${cell.column}}, and ${JSON.stringify(cell.text)} leads out through "..". Change that cell.`,
+          );
+      }
   }
 
   #checkName(name: string): void {
@@ -138,9 +170,15 @@ export class Table {
       if (empty)
         throw refuse(`needs the cell in ${empty.column}, which is empty. Fill it in, or remove the row.`);
       const path = fillIn(rewritten, position + 1, { cells });
+      if (option === '--carry') {
+        if (path.startsWith('/') || !template.startsWith('{')) continue;
+        throw refuse(
+          `is ${JSON.stringify(path)}, which tasks would not find. Make it absolute, or use --in.`,
+        );
+      }
       if (option === '--in' && path.startsWith('/'))
         throw refuse(
-          `is the absolute path ${JSON.stringify(path)}. In place of that --in, give --carry ${posix.dirname(path)}, which every task sees at that same path.`,
+          `is ${JSON.stringify(path)}, which is outside this directory. Give --carry in place of that --in, or submit from a directory that holds the files.`,
         );
       const parts = path.split('/').filter((part, at) => part !== '.' && (part !== '' || at === 0));
       const problem = parts.length === 0 ? 'names the whole directory' : pathProblem(parts.join('/'));
@@ -148,6 +186,14 @@ export class Table {
         throw refuse(`is ${JSON.stringify(path)}, which ${problem}. Give a path beneath this directory.`);
     }
   }
+}
+
+/** A task has its inputs beneath its own directory, so the command must get the relative path too. */
+function relativeIfBeneath(directories: string[], path: string): string {
+  const directory = directories.find((each) => `${path}/`.startsWith(`${each}/`));
+  if (directory === undefined) return path;
+  const relative = path.slice(directory.length).replace(/^\/+/, '');
+  return relative.startsWith('-') ? `./${relative}` : relative || '.';
 }
 
 function namesIn(text: string): string[] {
