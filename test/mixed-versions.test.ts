@@ -16,7 +16,9 @@ describe.runIf(inject('firstRelease') && inject('sandboxed'))('a federation of b
 
   beforeAll(async () => {
     await buildFirstRelease();
-    const edit = (text, name) => `${text}[tags."tool${name === 'b' ? '-1.9' : '/2.1'}"]\n`;
+    // The kept tag puts a field that the first release does not know into the terms that it is sent.
+    const newTags = '[tags."tool/2.1"]\n[tags."licensed/1"]\npartners = ["b"]\n';
+    const edit = (text, name) => text + (name === 'b' ? '[tags."tool-1.9"]\n' : newTags);
     await net.up([1, 2, 1], { edit, commands: { b: FIRST_RELEASE } });
   }, BUILD_TIMEOUT_MS);
   afterAll(() => net.down());
