@@ -21,6 +21,10 @@ async function proxy(onSent = () => undefined) {
   const { port } = new URL(endpointOf(net.a.dir).url);
   const server = createServer((socket) => {
     const gateway = connect(port, '127.0.0.1');
+    socket.on('data', (data) => {
+      seen.bytes += data.length;
+      onSent(seen.bytes, socket, data);
+    });
     for (const [from, to] of [
       [socket, gateway],
       [gateway, socket],
@@ -29,10 +33,6 @@ async function proxy(onSent = () => undefined) {
         .on('error', () => undefined)
         .on('close', () => to.destroy())
         .pipe(to);
-    socket.on('data', ({ length }) => {
-      seen.bytes += length;
-      onSent(seen.bytes, socket);
-    });
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => void server.close());
@@ -180,6 +180,35 @@ describe.skipIf(!inject('sandboxed'))('--carry', () => {
       stdout: './.env\n./app/main.py\n',
       stderr: expect.stringContaining('Credentials are not sent: app/.netrc.'),
     });
+  });
+
+  test('a glob leaves credentials too, and so does a link or a second name', async () => {
+    const dir = scratch({
+      'c/data': 'x',
+      'c/id_rsa': 'x',
+      'c/site/intertie.toml': '',
+      'c/site/admin.token': 'x',
+      'c/site/store/db': 'x',
+      'app/prod': 'x',
+      'app/.netrc': 'x',
+      other: 'x',
+    });
+    shell(`ln -s prod app/.env; ln app/.netrc app/old; ln -s ${dir}/other app/.pgpass`, dir);
+    const sent = (...words) => net.ok(['run', ...words, '--', 'sh', '-c', 'find . -type f | sort'], dir);
+    expect(await sent('--in', 'c/**', '--in', 'app')).toBe('./c/data\n');
+    expect(await sent('--in', 'app', '--in', 'app/.env')).toBe('./app/prod\n');
+  });
+
+  test('a tree that is lost between its upload and the submission is sent again', async () => {
+    const content = randomBytes(100);
+    const dir = scratch({ ref: content });
+    let losses = 0;
+    const { start } = await proxy((_bytes, _socket, data) => {
+      if (data.includes('POST /v1/jobs ') && losses++ === 0)
+        rmSync(join(net.a.dir, 'files/user-admin', sha256(content)));
+    });
+    const { stdout } = await start(['run', '--carry', 'ref', '--', 'sha256sum', `${dir}/ref`], dir).done;
+    expect([losses, stdout]).toEqual([2, expect.stringContaining(sha256(content))]);
   });
 
   test("a program can mount a tree, but not with another user's files or a false size", async () => {

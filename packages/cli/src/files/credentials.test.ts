@@ -41,6 +41,8 @@ test.each([
   ['env/pip.conf', '[global]\nindex-url = https://ada:x@pypi.example/simple'],
   ['.npmrc', '//npm.example/:_authToken=abc'],
   ['.docker/config.json', '{"auths": {"r.example": {"auth": "eDp5"}}}'],
+  ['.git/logs/HEAD', '0 1 Ada\tclone: from https://ada:hunter2@git.example/x.git'],
+  ['models/token', `hf_${'a'.repeat(34)}`],
   ['.Renviron', 'GITHUB_PAT=abc'],
 ])('%s is a credential (%#)', (name, content) => {
   expect(isCredential(name, content)).toBe(true);
@@ -59,6 +61,7 @@ test.each([
   ['.git/config', '[remote "o"]\n\turl = https://ada@git.example:8443/x.git'],
   ['.condarc', 'channels:\n - conda-forge\nadd_anaconda_token: false'],
   ['.npmrc', '//npm.example/:_authToken=$NPM_TOKEN'],
+  ['lexer/token', 'NUMBER'],
   ['.Renviron', 'R_LIBS_USER=~/R'],
 ])('%s is not (%#)', (name, content) => {
   expect(isCredential(name, content)).toBe(false);

@@ -1,6 +1,7 @@
 // Decides which of a user's files are credentials, which never leave by accident. docs/users/files.md lists the rules.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { SITE_FILES } from '@intertie/common';
+import { attempt } from 'es-toolkit';
 import type { FileIndex } from './file-index.ts';
 import type { DiskFile } from './local-entry.ts';
 
@@ -40,7 +41,8 @@ const FILE = endsWith(
     'munge.key',
   ],
   ...[
-    'huggingface/(token|stored_tokens)',
+    'huggingface/token',
+    'stored_tokens',
     'kaggle.json',
     '.cdsapirc',
     '.irodsA',
@@ -53,7 +55,7 @@ const FILE = endsWith(
 const SETTINGS_FILE = endsWith(
   ...[
     '.git/(modules/[^\\0]+/)?config',
-    '.git/FETCH_HEAD',
+    '.git/(FETCH_HEAD|logs/[^\\0]+)',
     '.gitconfig',
     '.gitmodules',
     '.hg/hgrc',
@@ -74,6 +76,7 @@ const SETTINGS_FILE = endsWith(
     '.(apptainer|singularity)/(remote.yaml|docker-config.json)',
   ],
   ...[
+    'token',
     '.Renviron',
     '.Rprofile',
     '.envrc',
@@ -92,6 +95,8 @@ const SECRETS_IN_SETTINGS = [
   /https?:\/\/[\w-]{20,}@/,
   /\/t\/[\w-]{20,}/,
   /authorization: *(basic|bearer) +[^\s$]/i,
+  // Hugging Face and GitHub mark their tokens with a prefix.
+  /\b(hf|gh[opsu]|github_pat)_\w{30}/,
   // A setting such as `_authToken=abc`. A value that names a variable or a file is no secret.
   /(token|password|passwd|secret|(api|access|secret)[_-]?key|[_"]auth|_pat)["']?[ \t]*[=:][ \t]*["']?(?!true\b|false\b)[^\s"'$`/~{]/i,
 ];
@@ -115,9 +120,10 @@ function mayHoldKey(bytes: number): boolean {
   return bytes >= KEY_BYTES.min && bytes <= KEY_BYTES.max;
 }
 
-/** Whether a directory, given by its real path and the names in it, is one of credentials. */
-export function isCredentialDirectory(path: string, names: string[]): boolean {
-  const isSite = names.includes(SITE_FILES.config) && names.includes(SITE_FILES.token);
+/** Whether the directory is one of credentials, or a site's. `names` are its entries, if they have been listed. */
+export function isCredentialDirectory(path: string, names?: string[]): boolean {
+  const holds = (name: string): boolean => names?.includes(name) ?? existsSync(`${path}/${name}`);
+  const isSite = holds(SITE_FILES.config) && holds(SITE_FILES.token);
   return isSite || (DIRECTORY.test(path) && !INSTALLED_PACKAGE.test(path));
 }
 
@@ -126,10 +132,25 @@ export function isCredentialPath(path: string): boolean {
   return (DIRECTORY.test(path) || FILE.test(path)) && !INSTALLED_PACKAGE.test(path);
 }
 
+/** A quick test that holds for every link by which a credential, or a directory above one, is known. */
+export function mayNameCredential(path: string): boolean {
+  return /\/\.[^/]+$/.test(path) || isCredentialPath(path) || SETTINGS_FILE.test(path);
+}
+
+/** Whether the path, which may lead through links, names a credential or settings that hold a secret. */
+export function hasCredentialName(path: string): boolean {
+  const isNamed = DIRECTORY.test(path) || FILE.test(path);
+  if (!(isNamed || SETTINGS_FILE.test(path)) || INSTALLED_PACKAGE.test(path)) return false;
+  const [, stats] = attempt(() => statSync(path));
+  if (!stats?.isFile()) return DIRECTORY.test(path);
+  if (isNamed) return stats.size > 0;
+  return (
+    stats.size <= MAX_SETTINGS_BYTES && holdsSecret(attempt(() => readFileSync(path, 'latin1'))[1] ?? '')
+  );
+}
+
 export function isCredentialFile({ source, bytes, version }: DiskFile, index: FileIndex): boolean {
-  if (bytes === 0 || INSTALLED_PACKAGE.test(source)) return false;
-  if (isCredentialPath(source)) return true;
-  const isSettings = SETTINGS_FILE.test(source) && bytes <= MAX_SETTINGS_BYTES;
-  if (isSettings && holdsSecret(readFileSync(source, 'latin1'))) return true;
+  if (INSTALLED_PACKAGE.test(source)) return false;
+  if (hasCredentialName(source)) return true;
   return mayHoldKey(bytes) && !index.hashOf(source, version) && holdsPrivateKey(readFileSync(source));
 }

@@ -3,12 +3,14 @@ import { readdir, realpath } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { microsecondsOf, quoted, UserError } from '@intertie/common';
 import { LIMITS, linkProblem, parentsOf, pathProblem } from '@intertie/protocol';
+import { memoize } from 'es-toolkit';
 import { isDynamicPattern } from 'tinyglobby';
+import { aliasesOfCredentials } from './credential-aliases.ts';
 import { isCredentialDirectory, isCredentialFile } from './credentials.ts';
 import { indexOfInputs } from './file-index.ts';
 import { revalidated } from './file-version.ts';
 import { type LeftOut, noteLeftOut } from './left-out.ts';
-import { type LocalEntry, type LocalLink, localFile, metadataOf } from './local-entry.ts';
+import { isDiskFile, type LocalEntry, type LocalLink, localFile, metadataOf } from './local-entry.ts';
 import { expandGlobs, isInside, taskRelativePath } from './paths.ts';
 import { REPLACED_DIR } from './replaced-files.ts';
 import { isTempName } from './temp-files.ts';
@@ -52,10 +54,15 @@ function realPathOf(path: string): Promise<string | undefined> {
   });
 }
 
+/** A glob or a cell may reach into a directory of credentials, which is then never listed. */
+const isCredentialParent = memoize((dir: string) => isCredentialDirectory(posix.resolve(dir)));
+
 class InputCollector {
   readonly #entries = new Map<string, LocalEntry>();
   /** Whether a link stays a link can be decided only after all other inputs have been found. */
   readonly #links: { link: LocalLink; ancestors: string[] }[] = [];
+  /** The paths of all links that were met, whether or not they stay links. */
+  readonly #linkPaths: string[] = [];
   readonly #directories: Set<string>;
   readonly #leftOut: LeftOut[] = [];
 
@@ -70,11 +77,14 @@ class InputCollector {
   async run(): Promise<Map<string, LocalEntry>> {
     for (const path of this.named) {
       await this.#sourceOf(path);
-      await this.#add(path, []);
+      if (this.outright.has(path) || !parentsOf(path).some((dir) => isCredentialParent(dir)))
+        await this.#add(path, []);
+      else this.#leaveOut(path);
     }
     // The list grows as linked directories are read.
     for (const { link, ancestors } of this.#links)
       if (!(await this.#staysLink(link))) await this.#addTarget(link.path, ancestors);
+    await this.#leaveOutAliases();
     noteLeftOut(this.#leftOut, 'To send one on purpose, name the file itself with --in.');
     return this.#entries;
   }
@@ -87,6 +97,7 @@ class InputCollector {
       throw refusal(path, `is beyond the limit of ${LIMITS.filesPerSet} inputs`, 'Pack them with tar.');
     const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
     const target = stats?.isSymbolicLink() ? readlinkSync(path) : undefined;
+    if (target !== undefined) this.#linkPaths.push(path);
     if (!stats || target === undefined || linkProblem(path, target) || this.#directories.has(path))
       return this.#addTarget(path, ancestors);
     const link: LocalLink = { kind: 'link', path, target, mtimeUs: microsecondsOf(stats.mtimeNs) };
@@ -113,6 +124,21 @@ class InputCollector {
     for (const name of names)
       if (name !== REPLACED_DIR && !isTempName(name))
         await this.#add(posix.join(path, name), [...ancestors, source]);
+  }
+
+  async #leaveOutAliases(): Promise<void> {
+    const files = [...this.#entries.values()]
+      .filter(isDiskFile)
+      .filter(({ path }) => !this.outright.has(path));
+    const seen = [...this.#directories, ...this.#linkPaths, ...this.#leftOut.map(({ path }) => path)];
+    const aliases = aliasesOfCredentials(
+      files,
+      seen.map((path) => posix.resolve(path)),
+    );
+    if (aliases.length === 0) return;
+    // A credential that the user has named may be a link, which needs its target.
+    const wanted = await Promise.all([...this.outright].map(realPathOf));
+    for (const { path, source } of aliases) if (!wanted.includes(source)) this.#leaveOut(path);
   }
 
   #leaveOut(path: string): void {

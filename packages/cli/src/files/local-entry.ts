@@ -27,6 +27,10 @@ export interface LocalLink extends Metadata {
 
 export type LocalEntry = LocalFile | LocalLink | (Metadata & { kind: 'directory'; path: string });
 
+export function isDiskFile(entry: LocalEntry): entry is DiskFile {
+  return entry.kind === 'file' && typeof entry.source === 'string';
+}
+
 export function metadataOf({ mode, mtimeNs }: BigIntStats): Metadata {
   return { mode: Number(mode) & 0o777, mtimeUs: microsecondsOf(mtimeNs) };
 }

@@ -12,7 +12,7 @@ export function isInside(root: string, path: string): boolean {
 
 /** Whether every host has its own directory there. */
 export function isInSystem(path: string): boolean {
-  return /^\/(usr|bin|sbin|lib\w*|etc|dev|proc|sys)(\/|$)/.test(path);
+  return /^\/(usr|bin|sbin|lib(x?32|64|exec)?|etc|dev|proc|sys)(\/|$)/.test(path);
 }
 
 /** Normalises a path that must lie inside the task's directory: "./a//b" becomes "a/b", and "./" becomes ".". */

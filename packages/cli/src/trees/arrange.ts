@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { quoted, UserError } from '@intertie/common';
 import { LIMITS } from '@intertie/protocol';
 import { uniq, uniqBy } from 'es-toolkit';
-import { isCredentialPath } from '../files/credentials.ts';
+import { hasCredentialName, isCredentialPath } from '../files/credentials.ts';
 import { type LeftOut, noteLeftOut } from '../files/left-out.ts';
 import { isInSystem, isInside } from '../files/paths.ts';
 import { type CarriedTree, isCarried } from './carried-tree.ts';
@@ -56,12 +56,17 @@ function followLinks(
       const resolved = resolver.resolve(link);
       if (!resolved || isUnwanted(link) || isUnwanted(resolved.real)) continue;
       const { real, links } = resolved;
+      const isCredential = hasCredentialName(link);
+      if (isCredential && isShown(real) && !isInside(tree.path, real))
+        throw new UserError(
+          `${tree.label}: ${link} is a credential, and leads to ${real}, which the job carries. Add --leave-out ${quoted(real)}.`,
+        );
       if (isShown(real) || isInSystem(real)) {
         if (!isShown(real) && !/^\/(dev|proc|sys)\//.test(real))
           leftOut.push({ path: link, reason: 'system' });
         const isHosts = (path: string): boolean => !isShown(real) && isInSystem(path);
         for (const next of links) if (!isShown(next) && !isHosts(next)) between.set(next, tree.label);
-      } else if (isCredentialPath(real)) leftOut.push({ path: real, reason: 'credential' });
+      } else if (isCredential || isCredentialPath(real)) leftOut.push({ path: real, reason: 'credential' });
       // What a tree lacks within itself has been left out on purpose.
       else if (!trees.some(({ path }) => isInside(path, real))) strays.push({ link, real });
     }

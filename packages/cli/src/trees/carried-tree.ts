@@ -4,7 +4,7 @@ import { sumBy } from 'es-toolkit';
 import { FileIndex } from '../files/file-index.ts';
 import { hashAll } from '../files/hash-entries.ts';
 import type { LeftOut } from '../files/left-out.ts';
-import type { LocalEntry } from '../files/local-entry.ts';
+import { isDiskFile, type LocalEntry } from '../files/local-entry.ts';
 import type { TreeContent, TreeSource } from './tree-source.ts';
 import { TreeWalker, type WalkRules } from './tree-walker.ts';
 
@@ -32,9 +32,10 @@ export function carriedTree(
   const index = new FileIndex(path);
   const walker = new TreeWalker(rules, index);
   fill(walker);
+  walker.leaveOutAliases();
   const { entries, hardLinks, leftOut } = walker;
   const seenAt = (entry: LocalEntry): string => path + entry.path.slice(TREE_ROOT.length);
-  const files = entries.filter((entry) => entry.kind === 'file');
+  const files = entries.filter(isDiskFile);
   return {
     path,
     label: rules.label,
@@ -44,7 +45,7 @@ export function carriedTree(
     paths: new Set(entries.map(seenAt)),
     files: files.map((file) => {
       const { source, bytes, executable } = file;
-      return { path: seenAt(file), source: source as string, bytes, executable };
+      return { path: seenAt(file), source, bytes, executable };
     }),
     links: entries.filter(({ kind }) => kind === 'link').map(seenAt),
     leftOut,

@@ -86,6 +86,35 @@ test('credentials, sites and pipes are left out, and named', async () => {
   );
 });
 
+test('a credential is left out under its other names too', async () => {
+  make({
+    'home/.netrc': 'x',
+    'home/.config': '-> ../p/config',
+    'p/config/gcloud/db': 'x',
+    'p/config/vim': 'x',
+  });
+  make({
+    'p/a.cfg': 'x',
+    'p/.env': '-> a.cfg',
+    'p/.pgpass': 'x',
+    'p/aws/credentials': 'x',
+    'p/.aws': '-> aws',
+  });
+  make({ 'home/.bashrc': '-> ../p/bashrc', 'p/bashrc': 'export API_KEY=abc', 'p/a.cfg.txt': 'x' });
+  linkSync(join(dir, 'home/.netrc'), join(dir, 'p/backup'));
+  linkSync(join(dir, 'p/.pgpass'), join(dir, 'p/-first'));
+  const [{ files }] = await carried(['p']);
+  expect(relative(files.map(({ path }) => path))).toEqual(['p/a.cfg.txt', 'p/config/vim']);
+  for (const name of ['p/.env', 'p/.aws', 'p/backup', 'p/config/gcloud/db'])
+    await expect(carried([name]), name).rejects.toThrow(/is a credential/);
+});
+
+test('nobody is told to carry what a credential links to', async () => {
+  make({ 'code/.env': '-> ../shared/prod', 'shared/prod': 'x' });
+  expect(await mounts(['code'])).toEqual(['code']);
+  await expect(mounts(['code', 'shared'])).rejects.toThrow(`Add --leave-out '${dir}/shared/prod'`);
+});
+
 test.each([
   ['/', /whole system/],
   ['~', /whole home directory/],

@@ -1,10 +1,9 @@
-import { lstatSync, readdirSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { UserError } from '@intertie/common';
 import { mountPathProblem, parentsOf, TREE_ROOT } from '@intertie/protocol';
-import { attempt } from 'es-toolkit';
-import { isCredentialDirectory } from '../files/credentials.ts';
+import { hasCredentialName, isCredentialDirectory } from '../files/credentials.ts';
 import type { LeftOut } from '../files/left-out.ts';
 import { isInside } from '../files/paths.ts';
 import { type CarriedTree, carriedTree } from './carried-tree.ts';
@@ -14,7 +13,7 @@ import type { WalkRules } from './tree-walker.ts';
 export type { CarriedTree };
 
 /** A host has its own /lib and /bin, and a link in their place would hide its system. */
-const SYSTEM_LINK = /^\/(s?bin|lib\w*)$/;
+const SYSTEM_LINK = /^\/(s?bin|lib(x?32|64|exec)?)$/;
 
 const REFUSALS: Partial<Record<LeftOut['reason'], string>> = {
   credential:
@@ -45,7 +44,12 @@ export async function carry(paths: CarriedPath[]): Promise<CarriedTree[]> {
     const { real, links } = resolved;
     const problem = carryProblem(real);
     if (problem) throw refusal(`${real} ${problem}`);
-    const tree = carriedTree(real, rules);
+    const named = links.find(hasCredentialName);
+    if (named) throw refusal(`${named} ${REFUSALS.credential}`);
+    const tree = carriedTree(real, rules, (walker) => {
+      walker.linkPaths.push(...links);
+      walker.add(real);
+    });
     const refused = tree.leftOut.find((each) => each.path === real);
     if (refused) throw refusal(`${real} ${REFUSALS[refused.reason]}`);
     return tree.paths.size === 0 ? [] : [tree, ...carryLinks(links, rules.label)];
@@ -107,7 +111,5 @@ export function carryProblem(real: string): string | undefined {
     return 'holds your whole home directory. Name the directories in it that the job reads';
   const problem = mountPathProblem(real);
   if (problem) return `${problem}. Copy what the job needs to another place`;
-  const isSecret = (dir: string): boolean =>
-    isCredentialDirectory(dir, attempt(() => readdirSync(dir))[1] ?? []);
-  return parentsOf(real).filter(Boolean).some(isSecret) ? REFUSALS.credential : undefined;
+  return parentsOf(real).some((dir) => isCredentialDirectory(dir)) ? REFUSALS.credential : undefined;
 }

@@ -11,12 +11,13 @@ import {
 } from 'node:fs';
 import { errorCode, UserError } from '@intertie/common';
 import { LIMITS, pathProblem, TREE_ROOT } from '@intertie/protocol';
-import { attempt } from 'es-toolkit';
+import { attempt, remove } from 'es-toolkit';
+import { aliasesOfCredentials } from '../files/credential-aliases.ts';
 import { isCredentialDirectory, isCredentialFile } from '../files/credentials.ts';
 import type { FileIndex } from '../files/file-index.ts';
 import { revalidated } from '../files/file-version.ts';
 import type { LeftOut } from '../files/left-out.ts';
-import { type LocalEntry, localFile, metadataOf } from '../files/local-entry.ts';
+import { isDiskFile, type LocalEntry, localFile, metadataOf } from '../files/local-entry.ts';
 
 const LEAVE_OUT = 'or leave it out with --leave-out';
 
@@ -35,6 +36,8 @@ export class TreeWalker {
   /** Maps each further name of a file to the entry that has its first name. */
   readonly hardLinks = new Map<string, string>();
   readonly leftOut: LeftOut[] = [];
+  /** The paths on disk of the links in the tree and on the way to it. */
+  readonly linkPaths: string[] = [];
   readonly #firstNames = new Map<string, string>();
 
   constructor(
@@ -45,7 +48,8 @@ export class TreeWalker {
   /** Adds what lies at the real path `source`, as the entry `path`. */
   add(source: string, path = TREE_ROOT): void {
     if (this.rules.skips?.(source)) return;
-    const problem = pathProblem(path);
+    // A path that is made of a directory's names can only be too long, and most are far too short for that.
+    const problem = Buffer.byteLength(path) > LIMITS.pathPartBytes && pathProblem(path);
     if (problem) throw this.#refusal(source, `${problem}. Rename it, ${LEAVE_OUT}`);
     if (this.entries.length >= LIMITS.filesPerTree) {
       const limit = LIMITS.filesPerTree.toLocaleString('en-US');
@@ -66,6 +70,15 @@ export class TreeWalker {
         );
       // Any other file that is missing has been removed since its directory was listed.
     }
+  }
+
+  /** Leaves out the files that are credentials under another name. Call this once the tree is complete. */
+  leaveOutAliases(): void {
+    const seen = [...this.linkPaths, ...this.leftOut.map(({ path }) => path)];
+    const aliases = aliasesOfCredentials(this.entries.filter(isDiskFile), seen);
+    for (const { source } of aliases) this.leftOut.push({ path: source, reason: 'credential' });
+    const unwanted = new Set<LocalEntry>(aliases);
+    remove(this.entries, (entry) => unwanted.has(entry));
   }
 
   #addByType(source: string, path: string, stats: BigIntStats): void {
@@ -103,6 +116,7 @@ export class TreeWalker {
   }
 
   #addLink(source: string, path: string, stats: BigIntStats): void {
+    this.linkPaths.push(source);
     if (this.rules.follows?.(source)) {
       const [, linked] = attempt(() => statSync(source, { bigint: true }));
       if (linked?.isFile()) {
