@@ -53,14 +53,15 @@ export function carriedTree(
 }
 
 function identityOf({ entries, hardLinks }: TreeWalker): string | undefined {
-  const hash = createHash('sha256');
+  const lines: string[] = [];
   for (const entry of entries) {
     const { kind, path, mode, mtimeUs } = entry;
     if (kind === 'file' && !entry.version) return undefined;
-    const content = kind === 'file' ? [entry.source, entry.version?.stamp, hardLinks.get(path)] : [];
-    hash.update(JSON.stringify([kind, path, mode, mtimeUs, kind === 'link' ? entry.target : content]));
+    // No path holds a zero byte.
+    const content = kind === 'file' ? `${entry.source}\0${entry.version?.stamp}\0${hardLinks.get(path)}` : '';
+    lines.push(`${kind} ${mode} ${mtimeUs} ${path}\0${kind === 'link' ? entry.target : content}\0`);
   }
-  return `disk 1 ${hash.digest('hex')}`;
+  return `disk 2 ${createHash('sha256').update(lines.join('')).digest('hex')}`;
 }
 
 async function read(

@@ -1,5 +1,5 @@
 import { lstatSync, readlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { attempt, memoize } from 'es-toolkit';
 
 /** Linux gives up after this many links too. */
@@ -24,7 +24,8 @@ export class PathResolver {
     const rest = path.split('/').reverse();
     let real = '/';
     for (let name = rest.pop(); name !== undefined; name = rest.pop()) {
-      const next = name === '..' ? dirname(real) : join(real, name);
+      if (name === '' || name === '.') continue;
+      const next = name === '..' ? dirname(real) : `${real === '/' ? '' : real}/${name}`;
       const target = this.#targetOf(next);
       if (target === null) return undefined;
       if (target === '') real = next;

@@ -19,6 +19,7 @@ import { revalidated } from '../files/file-version.ts';
 import type { LeftOut } from '../files/left-out.ts';
 import { isDiskFile, type LocalEntry, localFile, metadataOf } from '../files/local-entry.ts';
 
+const OWN_UID = process.getuid?.();
 const LEAVE_OUT = 'or leave it out with --leave-out';
 
 export interface WalkRules {
@@ -89,7 +90,7 @@ export class TreeWalker {
   }
 
   #addFile(source: string, path: string, cached: BigIntStats): void {
-    const isOwnAndReadable = Number(cached.uid) === process.getuid?.() && (cached.mode & 0o400n) !== 0n;
+    const isOwnAndReadable = Number(cached.uid) === OWN_UID && (cached.mode & 0o400n) !== 0n;
     if (!isOwnAndReadable) accessSync(source, constants.R_OK);
     const stats = revalidated(source, cached);
     const file = localFile(path, source, stats);
