@@ -48,7 +48,7 @@ export async function hashAll(
   const bytes = sumBy(unknown, (file) => file.bytes);
   if (mustSettle || unknown.length > QUICK_TO_READ.files || bytes > QUICK_TO_READ.bytes)
     await settle(unknown);
-  const progress = new Progress('reading', bytes, formatSize);
+  const progress = new Progress('reading', bytes, formatSize, { logsLines: true });
   let savedAtMs = performance.now();
   try {
     await pLimit(FILES_AT_ONCE).map(unknown, async (file) => {

@@ -73,7 +73,7 @@ class BlobSender {
   ) {
     this.#unsent = new Map(blobs.map((blob) => [blob.hash, blob]));
     this.#totalBytes = totalBytes(blobs);
-    this.progress = new Progress('sending', this.#totalBytes, formatSize);
+    this.progress = new Progress('sending', this.#totalBytes, formatSize, { logsLines: true });
   }
 
   /** After a failure this can be called again. */

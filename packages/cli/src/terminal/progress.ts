@@ -2,16 +2,19 @@ const BAR_CELLS = 24;
 const REDRAW_MS = 100;
 /** Work that finishes sooner than this shows no bar. */
 const QUIET_MS = 300;
+const LINE_EVERY_MS = 30_000;
 
-/** A progress bar on stderr. It is drawn only on a terminal. */
+/** A progress bar on stderr. It is drawn only on a terminal. With `logsLines`, a log gets a line now and then instead. */
 export class Progress {
   #done = 0;
   #nextDrawMs = performance.now() + QUIET_MS;
+  #nextLineMs = performance.now() + LINE_EVERY_MS;
 
   constructor(
     private readonly label: string,
     private readonly total: number,
     private readonly format: (amount: number) => string = String,
+    private readonly options: { logsLines?: boolean } = {},
   ) {}
 
   add(amount: number): void {
@@ -20,7 +23,15 @@ export class Progress {
 
   set(done: number, remark = ''): void {
     this.#done = done;
-    if (!process.stderr.isTTY || performance.now() < this.#nextDrawMs) return;
+    if (process.stderr.isTTY) this.#draw(done, remark);
+    else if (this.options.logsLines && performance.now() >= this.#nextLineMs) {
+      this.#nextLineMs = performance.now() + LINE_EVERY_MS;
+      process.stderr.write(`${this.label} ${this.format(done)} / ${this.format(this.total)}\n`);
+    }
+  }
+
+  #draw(done: number, remark: string): void {
+    if (performance.now() < this.#nextDrawMs) return;
     this.#nextDrawMs = performance.now() + REDRAW_MS;
     const filled = Math.floor(BAR_CELLS * Math.min(1, done / Math.max(1, this.total)));
     const bar = '█'.repeat(filled) + '░'.repeat(BAR_CELLS - filled);
