@@ -31,9 +31,9 @@ function aliasTestOf(seen: string[]): FileTest {
   const hardLinkStamps = new Set<string | undefined>();
   for (const path of paths) {
     const [, stats] = attempt(() => statSync(path, { bigint: true }));
-    if (!stats) continue;
+    const [, real] = attempt(() => realpathSync.native(path));
+    if (!stats || !real) continue;
     if (stats.nlink > 1n && hasCredentialName(path)) hardLinkStamps.add(stampOf(stats));
-    const real = realpathSync.native(path);
     if (real !== path) links.push({ path, real });
   }
   return ({ source, version }) =>
