@@ -111,12 +111,17 @@ export class UserUploads {
   ): Promise<(FileSet | undefined)[]> {
     const limit = pLimit(CONCURRENT_FILES);
     const unstored = new Map<string, ReturnType<typeof encodeFileSet>>();
-    const sets = await limit.map(lists, async (entries) => {
-      if (entries.length === 0) return undefined;
-      const encoded = encodeFileSet(entries);
-      if (!(await blobStore.has(encoded.set.manifest))) unstored.set(encoded.set.manifest.hash, encoded);
-      return encoded.set;
-    });
+    const sets: (FileSet | undefined)[] = [];
+    // A queue with a promise for each of 200,000 tasks would take hundreds of megabytes.
+    for (const some of chunk(lists, CONCURRENT_FILES)) {
+      const encoding = some.map(async (entries) => {
+        if (entries.length === 0) return undefined;
+        const encoded = encodeFileSet(entries);
+        if (!(await blobStore.has(encoded.set.manifest))) unstored.set(encoded.set.manifest.hash, encoded);
+        return encoded.set;
+      });
+      sets.push(...(await Promise.all(encoding)));
+    }
     const bytes = sumBy([...unstored.values()], ({ manifest }) => manifest.length);
     await this.quotas.withReservation(user, bytes, () =>
       limit.map(unstored.values(), ({ set, manifest }) => blobStore.put(set.manifest, [manifest])),
