@@ -1,6 +1,6 @@
 // Environments at a partner whose sandbox shows none of the user's files.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { TEST_SOFTWARE } from '../scripts/support/test-software.ts';
@@ -205,6 +205,19 @@ describe.runIf(inject('sandboxed') && inject('testSoftware'))('environments', ()
     const code = `import ctypes, os; print(ctypes.CDLL("${sitePackages}/user.so").ask(), os.system("bash -c :"))`;
     const env = { LD_LIBRARY_PATH: join(home, 'module') };
     expect(await atPartner(home, ['--venv', 'venv', '--', 'python', '-c', code], { env })).toBe('42 0\n');
+  });
+
+  test.each([
+    [[], '~/venv is a venv of yours'],
+    [['--venv', 'other'], 'activates ~/venv, and the job has --venv other'],
+  ])('a script is refused if its venv is not the one that travels: %j', async (options, message) => {
+    const home = scratch({ 'job.sh': '#!/bin/bash\nsource ~/venv/bin/activate\npython3 -V\n' });
+    makeVenv(home, SYSTEM_PYTHON);
+    cpSync(join(home, 'venv'), join(home, 'other'), { recursive: true, verbatimSymlinks: true });
+    const { code, stderr } = await inHome(home, ['submit', ...options, 'job.sh']);
+    expect(code).not.toBe(0);
+    expect(stderr).toContain(message);
+    expect(stderr).not.toContain('--carry');
   });
 
   test('a command from the active environment gets a hint at the option', async () => {

@@ -3,8 +3,9 @@ import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { JobInputs } from '../job/inputs.ts';
 import type { JobPlan } from '../job/plan.ts';
+import { CarriedPaths } from './carried-paths.ts';
 import { resolve, type ScriptCommand } from './command-sequence.ts';
-import { type ScriptEnvironments, undeclaredEnvironment, venvOf } from './environments.ts';
+import { type ScriptEnvironments, undeclaredEnvironment, venvActivatedBy, venvOf } from './environments.ts';
 import { makesNoFile, scriptRunBy } from './file-effects.ts';
 import { type Finding, type Findings, problem } from './finding.ts';
 import { MAKEFILES, makeCall } from './make.ts';
@@ -21,6 +22,8 @@ export function* certainFailures(
 ): Findings {
   yield* environments.usesAfterLeaving(commands);
   const tree = new TaskTree(plan, inputs);
+  const carried = new CarriedPaths(plan.trees);
+  const mayHaveVenv = environments.hasVenv || carried.hasImage || Boolean(plan.request.tags?.length);
   for (const command of commands) {
     const { line, directory, isSure } = command;
     const { words, refusal, writes } = unwrap(command.words);
@@ -28,6 +31,10 @@ export function* certainFailures(
     if (isSure) {
       if (refusal) yield problem(line, refusal);
       yield* environments.mismatch(line, program, args);
+      // A script goes on after a failed activation, and would run the host's Python. `missingFiles` judges relative paths.
+      const venv = !mayHaveVenv && venvActivatedBy(program, args);
+      if (venv && /^[/~]/.test(venv) && !carried.shows(`${venv}/bin/activate`))
+        yield undeclaredEnvironment(line, 'venv', venv);
       if (!command.isSetUp)
         yield* loadFailures(
           line,

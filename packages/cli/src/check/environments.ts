@@ -44,7 +44,7 @@ export function venvOf(path: string): string | undefined {
   return whole && isVenv(absolutePath(prefix)) ? prefix : undefined;
 }
 
-function venvActivatedBy(program: string, [file = '']: string[]): string | undefined {
+export function venvActivatedBy(program: string, [file = '']: string[]): string | undefined {
   return (program === 'source' || program === '.') && file.endsWith('/activate') ? venvOf(file) : undefined;
 }
 
@@ -144,6 +144,10 @@ export class ScriptEnvironments {
     }
   }
 
+  get hasVenv(): boolean {
+    return this.environments.some(({ kind }) => kind === 'venv');
+  }
+
   hasProgram(name: string): boolean {
     return this.hasImage || this.#ownerOf(name) !== undefined;
   }
@@ -154,7 +158,9 @@ export class ScriptEnvironments {
 
   #hasPath(path: string): boolean {
     if (this.#conda && CONDA_SET_UP.test(path) && !venvOf(path)) return true;
-    // Of a relative path, a task has only the programs.
+    // `mismatch` reports the activation of another venv, which --carry would not cure.
+    if (venvActivatedBy('source', [path]) && this.hasVenv) return true;
+    // A relative path into an environment works only for its programs.
     if (!/^[/~]|(^|\/)bin\/[^/]+$/.test(path) || path.startsWith('..')) return false;
     return this.environments.some(({ prefix }) =>
       [prefix, realPathOf(prefix) ?? prefix].some((each) => isInside(each, absolutePath(path))),

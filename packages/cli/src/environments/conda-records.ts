@@ -1,11 +1,12 @@
 // What conda has recorded in an environment: the machines that its packages need, and the variables that it sets.
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { THIS_PLATFORM, UserError } from '@intertie/common';
 import { type Abi, compareVersions } from '@intertie/protocol';
-import { attempt, partition } from 'es-toolkit';
+import { attempt, partition, pick } from 'es-toolkit';
 import * as z from 'zod';
 import { holdsSecret } from '../files/credentials.ts';
+import { remembered } from '../files/user-cache.ts';
 import type { Environment } from './environment.ts';
 import { namesIn } from './local-files.ts';
 
@@ -27,7 +28,12 @@ const state = z.object({ env_vars: variables.default({}) });
 
 /** The highest C library and CPU level that a package asks for. Throws if a package is for another platform. */
 export function abiOfPackages({ label, prefix }: Environment): Abi {
-  const records = jsonFilesIn(join(prefix, 'conda-meta')).map((path) => readRecord(path, packageRecord));
+  // A record lists all of its package's files, so those of a large environment are slow to read.
+  const paths = jsonFilesIn(join(prefix, 'conda-meta'));
+  const versions = paths.map((path) => ({ path, ...pick(statSync(path), ['size', 'ctimeMs']) }));
+  const records = remembered(`conda records 1 ${JSON.stringify(versions)}`, () =>
+    paths.map((path) => readRecord(path, packageRecord)),
+  );
   const foreign = records.find(
     ({ subdir }) => subdir && subdir !== 'noarch' && subdir !== SUBDIRS[THIS_PLATFORM],
   );

@@ -11,7 +11,7 @@ import type { Python } from './python.ts';
 import { editableProjects, sourceCode } from './source-code.ts';
 
 const SITE_DIRECTORY = /(^|\/)((site|dist)-packages|[^/]*\.egg)$/;
-/** Nothing of these is imported from the standard library's directory. */
+/** These lie in the standard library's directory, and are no part of it that a task needs. */
 const BESIDE_STANDARD_LIBRARY = /^\/((site|dist)-packages|test|config-[^/]*\/lib[^/]*)$/;
 
 /** The interpreter, its standard library, and all else that it imports from. Those within `own` are left out. */

@@ -60,7 +60,7 @@ export async function pythonOf(
   const problem = interpreterProblem(interpreter);
   if (problem) throw new UserError(`${label}: its Python, ${interpreter}, ${problem}`);
 
-  // Other scripts are left out, because some take seconds, and R's writes into the environment.
+  // Only scripts that may change Python's paths are run. Others can take seconds, or write into the environment.
   const scripts = active
     .flatMap(activationScripts)
     .filter((path) => /PYTHON|LD_LIBRARY_PATH/.test(textOf(path)));

@@ -21,8 +21,8 @@ import { noteSourceCode } from './source-code.ts';
 /** These change which packages Python finds, so a task gets them as the user's shell has them. */
 const PYTHON_VARIABLES = ['PYTHONPATH', 'PYTHONNOUSERSITE', 'PYTHONUSERBASE'];
 /**
- * The loader replaces $ORIGIN with the directory of the running program. So the libraries, which are mounted beneath
- * this path once for each directory of ours, are never found by the host's own programs.
+ * Libraries for the programs in /env/bin are mounted at LIBRARIES/env/bin, and LD_LIBRARY_PATH holds LIBRARIES/$ORIGIN.
+ * The loader replaces $ORIGIN with the running program's directory, so the host's own programs never find them.
  */
 const LIBRARIES = '/run/intertie-libraries';
 /** The programs in these directories of an environment load extension modules. */

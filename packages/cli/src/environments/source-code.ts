@@ -14,7 +14,7 @@ import { isDirectory, namesIn, textOf } from './local-files.ts';
 /** Modules, metadata, and the files from which packages often read their version. */
 const CODE = /\.(py|so(\.\d+)*|egg-info|dist-info)$|^(VERSION(\.txt)?|pyproject\.toml)$/;
 const IMPORTABLE_NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
-/** These may be packages, but what else they hold is not for the installed code. */
+/** Directories of these names may be packages, but their data files are not meant for the installed code. */
 const ONLY_CODE_WITHIN = /^(tests?|testing|docs?|examples?|benchmarks?|notebooks?|data|results?)$/;
 const NOT_SEARCHED = /^(node_modules|__pycache__|build|dist)$/;
 const VERSION_CONTROL = /^\.(git|hg|svn|dvc)$/;
