@@ -17,7 +17,7 @@ export async function cached<Value>(key: string, compute: () => Promise<Value>):
   return value;
 }
 
-/** The same for a value that holds until the file changes. */
+/** Caches a value that stays true until the file changes. */
 export function cachedForFile<Value>(
   path: string,
   key: string,

@@ -25,8 +25,10 @@ export async function directoryImage(
   leavesOut: WalkRules['skips'],
 ): Promise<Image> {
   const root = realpathSync(path);
-  if (isInside(root, realHome()))
-    throw new UserError('It holds your home directory, so it is no image. Check the path.');
+  if ([realHome(), '/usr/bin'].some((own) => isInside(root, own)))
+    throw new UserError(
+      "It holds your home or this machine's own system, so it is no image. Check the path.",
+    );
   // No link is followed, since an absolute one would lead to this machine's files.
   const statsOf = (inside: string): Stats | undefined => {
     const parent = dirname(join(root, inside));

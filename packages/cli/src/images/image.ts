@@ -12,7 +12,7 @@ export interface Startup {
 }
 
 export interface Image {
-  /** A directory has none. */
+  /** An image that is an unpacked directory has no digest. */
   digest: string | undefined;
   tree: Pick<TreeSource, 'identity' | 'read'>;
   /** `ownVariables` are the names that the user sets with --env. */

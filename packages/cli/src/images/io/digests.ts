@@ -1,12 +1,8 @@
-import { createHash, type Hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { UserError } from '@intertie/common';
 import type { Stream } from './byte-reader.ts';
 
 export const DIGEST = /^(sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128})$/;
-
-function hashFor(digest: string): Hash {
-  return createHash(digest.slice(0, digest.indexOf(':')));
-}
 
 export function digestOf(content: Uint8Array | string): string {
   return `sha256:${createHash('sha256').update(content).digest('hex')}`;
@@ -14,7 +10,7 @@ export function digestOf(content: Uint8Array | string): string {
 
 /** Passes the stream through, and throws at its end unless it has this digest. */
 export async function* verified(stream: Stream, digest: string, what: string): Stream {
-  const hash = hashFor(digest);
+  const hash = createHash(digest.slice(0, digest.indexOf(':')));
   for await (const chunk of stream) {
     hash.update(chunk);
     yield chunk;

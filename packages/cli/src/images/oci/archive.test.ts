@@ -64,9 +64,10 @@ describe.skipIf(!inject('imageTools'))('archives', () => {
     await expect(tree.read()).rejects.toThrow('does not match its digest');
   });
 
-  test('a home or a project that has a bin directory is not taken for an image', async () => {
+  test('a home, a project or /usr is not taken for an image', async () => {
     for (const path of ['usr/bin', 'project/bin']) mkdirSync(at(path), { recursive: true });
     await expect(open(dir)).rejects.toThrow('holds your home');
+    await expect(open('/usr')).rejects.toThrow('own system');
     await expect(open(at('project'))).rejects.toThrow('neither an OCI layout nor');
   });
 

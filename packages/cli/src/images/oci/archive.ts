@@ -75,7 +75,7 @@ function namesOf({ annotations }: Descriptor): string[] {
   return NAME_ANNOTATIONS.flatMap((key) => annotations?.[key] ?? []);
 }
 
-/** Such an archive keeps no manifest of the registry's, so the digest is that of the configuration: the image's id. */
+/** An older Docker archive keeps no manifest, so its digest is that of the configuration: the image's id. */
 async function resolveSaved(files: ArchiveFiles, tag: string | undefined): Promise<ResolvedImage> {
   const all = parseDocument(
     await readDocument(fileAt(files, 'manifest.json').open()),
