@@ -47,6 +47,7 @@ export class GuestPrefetches {
 
   /** Ends the requests that we would no longer accept, as after a drain, without relying on their origin to. */
   review(): void {
+    if (this.#running.size === 0) return;
     for (const running of this.#running.values()) {
       const reason = this.reasonToDecline(running.origin, running.counted);
       if (!reason) continue;

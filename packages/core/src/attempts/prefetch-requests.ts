@@ -144,6 +144,7 @@ export class PrefetchRequests {
 
   /** Withdraws the requests that no job wants any more, and sends each host its list if that has changed. */
   flush(): void {
+    if (this.#bySite.size + this.#unsent.size === 0) return;
     for (const [site, requests] of this.#bySite) {
       const wanted = requests.flatMap((open) => this.#asStillWanted(open, site) ?? []);
       if (requests.every((open, at) => open === wanted[at])) continue;

@@ -186,6 +186,7 @@ export class Origin {
   /** A host keeps the sets of a task that runs, so it has them at both the start and the end. */
   #noteSetsHeld(entry: TrackedAttempt, state: AttemptStatus['state']): void {
     const host = entry.attempt.site;
+    if (entry.job.inputBytes === 0) return;
     if (state.kind === 'ended' && state.cause !== 'completed' && entry.attempt.phase !== 'running') return;
     // The new sets may have pushed others out of the host's cache.
     if (this.attempts.at(host).sendingInputs.has(entry)) this.peers.caches.doubt(host);

@@ -300,7 +300,14 @@ describe("the origin's audit trail", () => {
     run(world, using(REFERENCE, { sites: ['b'] }));
     const before = sent(world).length;
     occupyKnowingly(world.a, 600);
-    expect(run(world, using(setOf('2', 10 * GiB))).site).toBe('a');
+    const job = world.a.submit(using(setOf('2', 10 * GiB)));
+    world.tamper = ({ kind }) => kind !== 'prefetched';
+    world.run(1_000);
+    world.restart(world.b);
+    world.said();
+    world.run(10_000);
+    expect(world.said()).toContain('a>b prefetch check');
+    world.a.finish(job);
     expect(sent(world).slice(before)).toEqual(['ada b files-listed']);
   });
 
