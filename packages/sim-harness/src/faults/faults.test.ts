@@ -8,7 +8,6 @@ test('a few hundred seeds keep every promise, and between them meet every fault 
     ...[
       'caps',
       'checks of caches',
-      'prefetches',
       'clock steps',
       'crashes',
       'drains',
@@ -18,6 +17,7 @@ test('a few hundred seeds keep every promise, and between them meet every fault 
       'partitions',
       'pauses',
       'power cuts',
+      'prefetches',
       'reboots',
       'roll-backs',
       'roll-backs noticed',
