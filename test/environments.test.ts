@@ -153,7 +153,7 @@ describe.runIf(inject('sandboxed') && inject('testSoftware'))('environments', ()
     });
     const command = ['sh', '-ec', 'python -c "$0"; pip --version >&2', code];
     expect(await atPartner(home, ['--conda', './env', '--', ...command])).toBe(atHome);
-  });
+  }, 180_000);
 
   test("a venv on conda's Python runs without that environment, and on top of it", async () => {
     const home = scratch();

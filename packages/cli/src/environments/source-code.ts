@@ -3,6 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { formatSize, UserError } from '@intertie/common';
+import { withParents } from '@intertie/protocol';
 import { attempt, uniq } from 'es-toolkit';
 import * as z from 'zod';
 import { isInside } from '../files/paths.ts';
@@ -77,9 +78,9 @@ export function sourceCode(directories: string[], modules: string[], label: stri
       .filter((path) => !packages.includes(path) && isDirectory(dirname(path)))
       .flatMap((path) => filesOfModule(real(dirname(path)), basename(path))),
   ]);
-  const onTheWay = new Set([...wanted, ...roots.map(real)].flatMap(withAncestors));
+  const onTheWay = new Set([...wanted, ...roots.map(real)].flatMap(withParents));
   const skips = (path: string): boolean =>
-    isVersionControl(path) || !(onTheWay.has(path) || withAncestors(path).some((each) => wanted.has(each)));
+    isVersionControl(path) || !(onTheWay.has(path) || withParents(path).some((each) => wanted.has(each)));
   return roots
     .filter(
       (root) =>
@@ -113,8 +114,4 @@ function isProject(directory: string): boolean {
 function filesOfModule(directory: string, module: string): string[] {
   const isOwn = (name: string): boolean => CODE.test(name) && `${name}.`.startsWith(`${module}.`);
   return namesIn(directory).flatMap((name) => (isOwn(name) ? join(directory, name) : []));
-}
-
-function withAncestors(path: string): string[] {
-  return path === '/' ? [] : [path, ...withAncestors(dirname(path))];
 }
