@@ -7,7 +7,6 @@ import {
   type SiteId,
 } from '@intertie/protocol';
 import { maxBy } from 'es-toolkit';
-import type { AuditTrail } from '../audit/trail.ts';
 import type { Context } from '../context/context.ts';
 import { sharedSetsOf } from '../jobs/launch.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
@@ -42,6 +41,11 @@ interface PastPrefetches {
   failed?: boolean;
 }
 
+/** The part of the audit trail that records a request. */
+interface PrefetchTrail {
+  prefetchRequested(id: AttemptId, user: string, site: SiteId, kind: PrefetchKind): void;
+}
+
 const NO_REQUESTS: readonly OpenPrefetch[] = [];
 
 export function includesSet({ record }: OpenJob, { manifest }: FileSet): boolean {
@@ -66,7 +70,7 @@ export class PrefetchRequests {
   constructor(
     private readonly context: Context,
     private readonly peers: PeerTable,
-    private readonly trail: AuditTrail,
+    private readonly trail: PrefetchTrail,
     private readonly mayUse: (job: OpenJob, site: SiteId) => boolean,
   ) {}
 
@@ -185,7 +189,7 @@ export class PrefetchRequests {
     const past = this.#pastToUpdate(job, site);
     if (past.audited !== kind && past.audited !== 'download') {
       past.audited = kind;
-      this.trail.prefetchRequested(id, work.owner, site, kind === 'check' ? 'files-listed' : 'files-sent');
+      this.trail.prefetchRequested(id, work.owner, site, kind);
     }
     if (kind === 'download') this.peers.caches.noteSending(site, work);
     return id;

@@ -31,7 +31,7 @@ export interface OpenAuditEntry extends Party {
 }
 
 /** What a site was allowed to read ahead of any task: a job's shared files, or only their names, sizes and hashes. */
-export type Disclosure = 'files-sent' | 'files-listed';
+type Disclosure = 'files-sent' | 'files-listed';
 
 export interface Ending {
   /** `handed-back` means that a guest had a place, but is not known to have started. */

@@ -2,19 +2,13 @@ import type { AttemptId, OfferedTask, Outcome, SiteId, Work } from '@intertie/pr
 import type { AttemptTable, TrackedAttempt } from '../attempts/attempt-table.ts';
 import type { Guest } from '../attempts/guest.ts';
 import type { GuestTable } from '../attempts/guest-table.ts';
+import type { PrefetchKind } from '../attempts/prefetch-requests.ts';
 import { type AttemptKey, attemptKey } from '../backend/backend.ts';
 import type { Context } from '../context/context.ts';
 import type { StoredMap } from '../context/stored-map.ts';
 import { isSiteFailure } from '../jobs/verdict.ts';
 import type { Members } from '../membership/members.ts';
-import {
-  type AuditEntry,
-  auditKeys,
-  boundedCommand,
-  type Disclosure,
-  type Ending,
-  type OpenAuditEntry,
-} from './entry.ts';
+import { type AuditEntry, auditKeys, boundedCommand, type Ending, type OpenAuditEntry } from './entry.ts';
 import { Usage, type UsageArchive } from './usage.ts';
 
 /** An attempt that failed through a site's fault counts as nobody's usage, as in `Favours`. */
@@ -109,7 +103,7 @@ export class AuditTrail {
   }
 
   /** The entry is stored before the request leaves, so it stands even if no task ever follows the files. */
-  prefetchRequested(id: AttemptId, user: string, site: SiteId, disclosure: Disclosure): void {
+  prefetchRequested(id: AttemptId, user: string, site: SiteId, kind: PrefetchKind): void {
     const entry: OpenAuditEntry = {
       key: attemptKey(this.context.settings.self, id),
       direction: 'received',
@@ -124,7 +118,7 @@ export class AuditTrail {
       placedAt: this.context.now.wallMs,
       startedAt: undefined,
     };
-    this.#close(entry, withoutUsage(disclosure));
+    this.#close(entry, withoutUsage(kind === 'check' ? 'files-listed' : 'files-sent'));
   }
 
   #describeOwn({ key, job, task, attempt }: TrackedAttempt): OpenAuditEntry {
