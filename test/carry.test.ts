@@ -240,6 +240,25 @@ describe.skipIf(!inject('sandboxed'))('--carry', () => {
     expect(await owner.missingOfTree(tree)).toEqual([tree.manifest]);
   });
 
+  test('a tree that is half sent outlasts a restart and a sweep, until its user gives it up', async () => {
+    const client = await clientOf('slow');
+    const [sent, unsent] = [blobOf('sent'), blobOf('unsent')];
+    const tree = await client.storeTree([
+      { path: 'root', executable: false },
+      { path: 'root/sent', content: sent, executable: false },
+      { path: 'root/unsent', content: unsent, executable: false },
+    ]);
+    expect(await client.missingOfTree(tree)).toHaveLength(2);
+    await client.upload(sent, [Buffer.from('sent')]);
+    await net.a.stop('SIGKILL');
+    await net.restart(net.a);
+    await expect.poll(async () => (await net.a.client.remove({ uploads: true })).swept).toBe(true);
+    expect(await client.missingOfTree(tree)).toEqual([unsent]);
+
+    await expect.poll(async () => (await client.remove({ uploads: true })).swept).toBe(true);
+    expect(await client.missing([sent])).toEqual([sent]);
+  });
+
   test('a tree past the quota is refused before it is read', async () => {
     const { token } = await net.a.client.addUser('ada');
     const dir = scratch({ huge: '' });

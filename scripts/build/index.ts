@@ -38,7 +38,11 @@ function bundle(name: string, entry: string, firstLine = ''): Promise<BuildResul
     format: 'esm',
     external: ['level'],
     // V8 keeps a bundle's text, at two bytes a character if one comment needs that. Names stay, for stack traces.
-    ...(name === 'daemon' && { minifyWhitespace: true, legalComments: 'external', lineLimit: 200 }),
+    ...(['daemon', 'program'].includes(name) && {
+      minifyWhitespace: true,
+      legalComments: 'external',
+      lineLimit: 200,
+    }),
     plugins: [loadedOnDemand],
     banner: { js: firstLine + REQUIRE },
     metafile: true,

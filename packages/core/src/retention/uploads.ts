@@ -1,4 +1,4 @@
-import { LIMITS } from '@intertie/protocol';
+import { type FileSet, LIMITS } from '@intertie/protocol';
 import type { Context, Stored } from '../context/context.ts';
 import { getOrCreate } from '../util/collections.ts';
 
@@ -12,10 +12,15 @@ export interface UploadClaim {
   submissions: number;
   /** A job has used the file since it was last announced, so the remaining submissions may be its failed tries. */
   isLeftOver?: boolean;
+  /** The file is this tree's manifest, and the claim covers all the tree's files, which may be too many to claim singly. */
+  tree?: FileSet;
 }
 
 /** This is the number of files that the largest plain job can name. */
 export const MAX_CLAIMS_PER_USER = LIMITS.filesPerSet + LIMITS.ownInputFiles;
+
+/** Each uploaded file is looked up in all of its user's claimed trees. */
+const MAX_CLAIMED_TREES = 32;
 
 function keyOf({ user, hash }: UploadClaim): string {
   return `${user}/${hash}`;
@@ -27,6 +32,8 @@ export type UploadTables = { uploadClaim: UploadClaim };
 export class Uploads {
   /** The claims are indexed by user, and then by hash. */
   readonly #claims = new Map<string, Map<string, UploadClaim>>();
+  /** The trees of those claims that have one, indexed in the same way. */
+  readonly #trees = new Map<string, Map<string, FileSet>>();
 
   constructor(
     private readonly context: Context<UploadTables>,
@@ -51,10 +58,23 @@ export class Uploads {
     if ((own?.size ?? 0) + fresh.length > MAX_CLAIMS_PER_USER) return false;
     const { now, uptimeMs } = this.context;
     for (const hash of distinct) {
-      const submissions = (own?.get(hash)?.submissions ?? 0) + 1;
-      this.#save({ user, hash, submissions, at: now.wallMs, atUptimeMs: uptimeMs });
+      const { submissions = 0, tree } = own?.get(hash) ?? {};
+      this.#save({ user, hash, tree, submissions: submissions + 1, at: now.wallMs, atUptimeMs: uptimeMs });
     }
     return true;
+  }
+
+  treesOf(user: string): FileSet[] {
+    return [...(this.#trees.get(user)?.values() ?? [])];
+  }
+
+  /** Extends the claim on a manifest to its tree's files. Past the limit on trees, each file needs a claim of its own. */
+  claimTree(user: string, tree: FileSet): void {
+    const { hash } = tree.manifest;
+    if (this.treesOf(user).length >= MAX_CLAIMED_TREES) return;
+    if (!this.isClaimed(user, hash)) this.claim(user, [hash]);
+    const claim = this.#claims.get(user)?.get(hash);
+    if (claim && !claim.tree) this.#save({ ...claim, tree });
   }
 
   /** Releases files that a job now names. Another submission's claim on the same file stays, marked as left over. */
@@ -93,6 +113,7 @@ export class Uploads {
 
   #remember(claim: UploadClaim): void {
     getOrCreate(this.#claims, claim.user, () => new Map()).set(claim.hash, claim);
+    if (claim.tree) getOrCreate(this.#trees, claim.user, () => new Map()).set(claim.hash, claim.tree);
   }
 
   #save(claim: UploadClaim): void {
@@ -103,7 +124,8 @@ export class Uploads {
   #drop(claim: UploadClaim): void {
     const own = this.#claims.get(claim.user);
     own?.delete(claim.hash);
-    if (own?.size === 0) this.#claims.delete(claim.user);
+    this.#trees.get(claim.user)?.delete(claim.hash);
+    if (own?.size === 0) for (const byUser of [this.#claims, this.#trees]) byUser.delete(claim.user);
     this.context.delete('uploadClaim', keyOf(claim));
   }
 }

@@ -16,7 +16,10 @@ async function spool() {
   const trees = await TreeCache.open(blobStores, new ManifestCache());
   onTestFinished(() => store.close());
   const engine = { request: async (action) => action() };
-  const [attempts, claims] = [{ isLive: (key) => live.has(key) }, { isClaimed: () => false }];
+  const [attempts, claims] = [
+    { isLive: (key) => live.has(key) },
+    { isClaimed: () => false, users: () => [] },
+  ];
   const collector = () =>
     new GarbageCollector(engine, store, blobStores, new ManifestCache(), trees, attempts, claims, silent);
   const sweep = () => collector().deleteUnusedFiles(new AbortController().signal);

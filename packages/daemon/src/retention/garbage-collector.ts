@@ -49,6 +49,7 @@ export class GarbageCollector {
     await this.engine.request(() => this.unpinEndedAttempts());
     const referenced = new ReferencedFiles(blobStores, manifests);
     await this.store.withSnapshot((snapshot) => referenced.addJobsOf(snapshot));
+    for (const user of this.claims.users()) await referenced.addTrees(user, this.claims.treesOf(user));
     for (const manifest of referenced.unreadableManifests.values())
       this.log.error(
         { manifest },

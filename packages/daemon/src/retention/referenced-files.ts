@@ -9,6 +9,7 @@ import {
   type TaskInputs,
 } from '@intertie/core';
 import type { BlobStore, BlobStores, ManifestCache } from '@intertie/files';
+import type { FileSet } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import type { Snapshot } from '../store/store.ts';
 
@@ -64,16 +65,26 @@ export class ReferencedFiles {
     }
   }
 
+  async addTrees(user: string, trees: FileSet[]): Promise<void> {
+    const blobStore = this.blobStores.inputs({ kind: 'user', name: user });
+    this.#add(blobStore, { sets: trees.map((tree) => ({ ...tree, isTree: true })), blobs: [] });
+    await this.#readManifests();
+  }
+
   async #forEachRow<Row>(
     pages: AsyncIterable<[string, Row][]>,
     add: (key: string, row: Row) => void,
   ): Promise<void> {
     for await (const page of pages) {
       for (const [key, row] of page) add(key, row);
-      await pLimit(CONCURRENT_MANIFESTS).map(this.#manifestsToRead.splice(0), ({ blobStore, set }) =>
-        this.#readManifest(blobStore, set),
-      );
+      await this.#readManifests();
     }
+  }
+
+  async #readManifests(): Promise<void> {
+    await pLimit(CONCURRENT_MANIFESTS).map(this.#manifestsToRead.splice(0), ({ blobStore, set }) =>
+      this.#readManifest(blobStore, set),
+    );
   }
 
   #add(blobStore: BlobStore, { sets, blobs }: FileRefs): void {

@@ -29,7 +29,7 @@ export function startRetention(
 ): UserFiles {
   const { retention, users, results, fileAccess, uploads: claims } = gateway;
   const quotas = new Quotas(blobStores, builtTrees, results, users, () => config.quota);
-  const uploads = new UserUploads(engine, claims, blobStores, quotas, disk);
+  const uploads = new UserUploads(engine, claims, blobStores, manifests, quotas, disk);
   const trees = new UserTrees(uploads, blobStores, manifests);
   const remover = new JobRemover(engine, retention, store, reader);
   const collector = new GarbageCollector(

@@ -33,6 +33,8 @@ export class UserTrees {
       const missing = await this.#pinAndFindMissing(user, tree, pinOwner);
       const bytes = sumBy(missing, (blob) => blob.bytes);
       await this.uploads.checkSpace(user, bytes);
+      const hasManifest = missing[0]?.hash !== tree.manifest.hash;
+      if (missing.length > 0 && hasManifest) await this.uploads.announceTree(user, tree);
       return missing;
     });
   }

@@ -1,6 +1,13 @@
-import { UserError } from '@intertie/common';
+import { ifMissing, UserError } from '@intertie/common';
 import { type JobId, MAX_CLAIMS_PER_USER, type Uploads } from '@intertie/core';
-import { type BlobStore, type BlobStores, CorruptError, encodeFileSet, type PinOwner } from '@intertie/files';
+import {
+  type BlobStore,
+  type BlobStores,
+  CorruptError,
+  encodeFileSet,
+  type ManifestCache,
+  type PinOwner,
+} from '@intertie/files';
 import type { Blob, FileSet, ManifestEntry } from '@intertie/protocol';
 import { chunk, sumBy } from 'es-toolkit';
 import pLimit from 'p-limit';
@@ -27,6 +34,7 @@ export class UserUploads {
     private readonly engine: Engine,
     private readonly claims: Uploads,
     private readonly blobStores: BlobStores,
+    private readonly manifests: ManifestCache,
     private readonly quotas: Quotas,
     private readonly disk: DiskMonitor,
   ) {
@@ -41,6 +49,11 @@ export class UserUploads {
       await this.#claim(user, blobs);
       return missing;
     });
+  }
+
+  /** Claims all the files of a tree whose manifest has been checked. The caller has pinned them. */
+  announceTree(user: string, tree: FileSet): Promise<void> {
+    return this.engine.request(() => this.claims.claimTree(user, tree));
   }
 
   receive(user: string, blob: Blob, chunks: AsyncIterable<Uint8Array> | Uint8Array[]): Promise<void> {
@@ -169,7 +182,7 @@ export class UserUploads {
     const blobStore = this.#blobStoreOf(user);
     const end = this.#uploaders.begin(user);
     try {
-      const unclaimed = blobs.filter(({ hash }) => !this.claims.isClaimed(user, hash));
+      const unclaimed = await this.#unclaimedAmong(user, blobs);
       if (unclaimed.length > 0) await this.#claim(user, unclaimed);
       const missing = await blobStore.missing(blobs);
       await this.quotas.withReservation(user, sumBy(missing, bytesOf), () =>
@@ -182,6 +195,18 @@ export class UserUploads {
     } finally {
       end();
     }
+  }
+
+  async #unclaimedAmong(user: string, blobs: Blob[]): Promise<Blob[]> {
+    let unclaimed = blobs.filter(({ hash }) => !this.claims.isClaimed(user, hash));
+    // The newest tree is usually the one that is being sent.
+    for (const tree of this.claims.treesOf(user).reverse()) {
+      if (unclaimed.length === 0) break;
+      // A restore without files leaves claims whose manifests are gone.
+      const covered = await this.manifests.readTree(this.#blobStoreOf(user), tree).catch(ifMissing);
+      unclaimed = unclaimed.filter(({ hash }) => !covered?.has(hash));
+    }
+    return unclaimed;
   }
 
   async #claim(user: string, blobs: Blob[]): Promise<void> {

@@ -8,7 +8,7 @@ import type { Download, Downloader } from './downloader.ts';
 import { RefusedError } from './file-source.ts';
 
 /** A download keeps several records for each of its blobs, so a large tree's are asked for this many at a time. */
-const BLOBS_AT_ONCE = 8_192;
+const BLOBS_AT_ONCE = 2_048;
 
 /**
  * Downloads and builds the trees that guests mount. The build is part of the transfer, so that it is over before
