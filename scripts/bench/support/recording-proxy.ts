@@ -3,7 +3,7 @@ import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { endpointOf, type JobRequest } from '@intertie/api';
-import { execaNode } from 'execa';
+import { execa } from 'execa';
 import { cacheDirOf, INTERTIE, type RunningTestnet } from '../../support/testnet.ts';
 
 export interface Submission {
@@ -43,7 +43,7 @@ export async function recordSubmission(
     INTERTIE_TOKEN: token,
     XDG_CACHE_HOME: cacheDirOf(dir),
   };
-  const { stdout } = await execaNode(INTERTIE, ['submit', ...words], { cwd: dir, env, ipc: false }).finally(
+  const { stdout } = await execa(process.execPath, [INTERTIE, 'submit', ...words], { cwd: dir, env }).finally(
     () => proxy.close(),
   );
   return { id: stdout, ...submission };

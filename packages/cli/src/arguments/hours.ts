@@ -22,7 +22,7 @@ export function parseHours(text: string, earlier: TimeWindow[] = []): TimeWindow
     .trim()
     .toLowerCase()
     .replace(/\s+/g, ' ')
-    .replace(/ ?[-–] ?/g, '-')
+    .replace(/ ?[-\u2013] ?/g, '-')
     .replace(/ ?, ?/g, ',');
   const match = /^([a-z]+(?:[,-][a-z]+)*)?\s*(?:(\d\d?)(?::(\d\d))?-(\d\d?)(?::(\d\d))?)?$/.exec(plain);
   if (!plain || !match) throw new InvalidArgumentError(FORMAT_HINT);

@@ -58,6 +58,11 @@ export class Gateway extends Modules {
     if (job) this.cancellation.cancel(job);
   }
 
+  /** Whether the events so far have changed a stored record. The end of the batch may change more. */
+  get hasWrites(): boolean {
+    return this.context.hasWrites();
+  }
+
   takeBatch(): Batch<Write> {
     this.endOfBatch.run();
     return this.context.takeBatch() as Batch<Write>;

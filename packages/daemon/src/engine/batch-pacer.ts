@@ -8,17 +8,22 @@ export class BatchPacer {
   #batches = new TokenBucket();
   #delayed: { flush: () => void; timer: NodeJS.Timeout } | undefined;
 
-  defer(flush: () => void): void {
-    const isEarly = !this.#batches.has(1, PACE, performance.now());
-    this.#batches.spend(1);
-    if (isEarly) this.#delayed = { flush, timer: setTimeout(() => this.#release(), 1000 / PACE.perSecond) };
-    else setImmediate(flush);
+  /** A batch with nothing to store is never delayed. Two such steps lie between a guest's place and its start. */
+  defer(flush: () => void, hasWrites: () => boolean): void {
+    setImmediate(() => (hasWrites() ? this.#pace(flush) : flush()));
   }
 
   /** Stops holding the next batch back, because a request is waiting for it. */
   flushNow(): void {
     this.#batches = new TokenBucket();
     this.#release();
+  }
+
+  #pace(flush: () => void): void {
+    const isEarly = !this.#batches.has(1, PACE, performance.now());
+    this.#batches.spend(1);
+    if (isEarly) this.#delayed = { flush, timer: setTimeout(() => this.#release(), 1000 / PACE.perSecond) };
+    else flush();
   }
 
   #release(): void {

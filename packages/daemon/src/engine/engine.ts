@@ -34,7 +34,7 @@ export class Engine {
       clock: {
         now: () => this.clock.now(),
         wakeAt: (atMs) => this.clock.wakeAt(atMs),
-        defer: (flush) => this.#pacer.defer(flush),
+        defer: (flush) => this.#pacer.defer(flush, () => gateway.hasWrites),
       },
       notify: (notice) => this.notices.emit('notice', notice),
     });

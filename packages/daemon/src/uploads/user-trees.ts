@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { UserError } from '@intertie/common';
 import type { JobId, JobSpec } from '@intertie/core';
 import {
@@ -10,11 +11,22 @@ import {
 } from '@intertie/files';
 import type { Blob, FileSet, ManifestEntry, Mount } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
+import { LRUCache } from 'lru-cache';
 import { RequestError } from '../util/request-error.ts';
 import type { UserUploads } from './user-uploads.ts';
 
+const REMEMBERED_TREES = 1_000;
+/** Two changes within this time may leave a directory with the same change time. */
+const COARSEST_FILE_TIME_MS = 2_000;
+
 /** The trees that users' jobs mount. A tree is a manifest and its files, all among the uploads of one user. */
 export class UserTrees {
+  /**
+   * The change time that a blob store's directory had when a tree was found whole in it, by the manifest's path.
+   * Removing a blob changes that time, so until then the tree's files need not be looked for again.
+   */
+  readonly #foundWhole = new LRUCache<string, number>({ max: REMEMBERED_TREES });
+
   constructor(
     private readonly uploads: UserUploads,
     private readonly blobStores: BlobStores,
@@ -47,7 +59,6 @@ export class UserTrees {
     const blobStore = this.#blobStoreOf(user);
     return this.blobStores.pins.during(async (pinOwner) => {
       for (const mount of trees.values()) await this.#pinAndCheck(user, mount, pinOwner);
-      await blobStore.sync();
       const lists = await Promise.all([...trees.values()].map(({ tree }) => this.#blobsOf(blobStore, tree)));
       const job = await submit();
       for (const blobs of [mounts.map(({ tree }) => tree.manifest), ...lists])
@@ -66,12 +77,20 @@ export class UserTrees {
       throw new UserError('Only a directory can be mounted at "/". Give this tree another path.');
   }
 
+  /** If nothing is missing, the tree is safe from a power cut too. */
   async #pinAndFindMissing(user: string, tree: FileSet, pinOwner: PinOwner): Promise<Blob[]> {
     if (!(await this.#blobStoreOf(user, pinOwner).has(tree.manifest))) return [tree.manifest];
     const blobStore = this.#blobStoreOf(user);
     const blobs = await this.#blobsOf(blobStore, tree);
     this.blobStores.pins.addAll(pinOwner, blobStore.dir, blobs);
-    return blobStore.missing(blobs.values());
+    const [key, { ctimeMs }] = [blobStore.pathOf(tree.manifest.hash), statSync(blobStore.dir)];
+    if (this.#foundWhole.get(key) === ctimeMs) return [];
+    const isSettled = Date.now() - ctimeMs > COARSEST_FILE_TIME_MS;
+    const missing = await blobStore.missing(blobs.values());
+    if (missing.length > 0) return missing;
+    await blobStore.sync();
+    if (isSettled) this.#foundWhole.set(key, ctimeMs);
+    return [];
   }
 
   #blobsOf(blobStore: BlobStore, tree: FileSet): ReturnType<ManifestCache['readTree']> {

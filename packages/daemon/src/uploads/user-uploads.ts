@@ -107,6 +107,7 @@ export class UserUploads {
 
   /** For files that a stored job names. There is no need to wait, since a claim that survives a crash just expires. */
   dropClaims(user: string, blobs: Iterable<{ hash: string }>): void {
+    if (!this.claims.users().includes(user)) return;
     const claimed: string[] = [];
     for (const { hash } of blobs) if (this.claims.isClaimed(user, hash)) claimed.push(hash);
     const settle = async (): Promise<void> => {
