@@ -8,7 +8,7 @@ import { REQUIREMENTS } from './requirements.ts';
 const LOCAL_LIMITS = [
   ...['tasksPerJob', 'tasksWithOwnInputs', 'ownInputFiles', 'openJobs', 'retries', 'dependencies'],
   ...['modules', 'jobFileBytes', 'members', 'candidates', 'openInvitations', 'users', 'workers'],
-  ...['sheetBytes', 'sheetColumns'],
+  ...['sheetBytes', 'sheetColumns', 'imageBytes', 'imageLayers', 'layerGrowth'],
 ];
 
 const page = readFileSync(new URL('../../../docs/implementers/protocol.md', import.meta.url), 'utf8');

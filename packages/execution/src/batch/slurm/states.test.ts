@@ -27,7 +27,8 @@ test.each([
   writeFileSync(dir.path('ready'), '\n');
   if (code !== undefined) writeFileSync(dir.path('exit'), `${code} 11.0\n`);
   const launch = { timeLimitMs: 60_000 };
-  const records = new BatchAttempt({ launch, dir }).readEnding();
+  const cluster = { onNodeProbed: () => undefined };
+  const records = new BatchAttempt({ launch, dir }, 'owner', 'notify', undefined, cluster).readEnding();
   expect(finalEnding(launch, records, { end: endOf(state) }, { name: 'Slurm' }).cause).toBe(cause);
 });
 
