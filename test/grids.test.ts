@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, inject, test } from 'vitest';
@@ -73,7 +73,10 @@ describe.skipIf(!inject('slurm') || !inject('sandboxed'))('two Slurm clusters an
       `echo private > note; echo up; ${net.gate('spied')}`,
     );
     await expect.poll(() => net.log(neighbour, 0)).toBe('up\n');
-    const note = join(net.b.dir, 'tasks', readdirSync(join(net.b.dir, 'tasks')).sort().at(-1), 'work/note');
+    const tasksDir = join(net.b.dir, 'tasks');
+    const note = readdirSync(tasksDir)
+      .map((name) => join(tasksDir, name, 'work/note'))
+      .find(existsSync);
     // It is given the cluster's configuration, with the only account that it can see.
     const cwd = scratch({
       'slurm.conf': readFileSync(join(net.two.dir, 'slurm.conf'), 'utf8').replace(/User=.*/g, 'User=task'),

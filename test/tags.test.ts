@@ -23,7 +23,7 @@ const tagsSeenBy = async (site) => (await site.client.peers()).find(({ name }) =
 test('a job gets the newest version that it may use, and a refusal lists those', async () => {
   expect([await versionFor('tool'), await versionFor('tool/1.9')]).toEqual(['1.19.2\n', '1.9\n']);
   const { stderr } = await net.run(['submit', '--needs', 'tool/2', '--', 'true']);
-  expect(stderr).toContain('b lacks the tag tool/2, but has tool/1.9, tool/1.19.2.');
+  expect(stderr).toMatch(/b lacks the tag tool\/2, but has tool\/1.9, tool\/1.19.2[.;]/);
   expect(await tagsSeenBy(net.a)).toEqual(['gate', 'tool/1.9', 'tool/1.19.2']);
   expect(await tagsSeenBy(net.c)).toContain('tool/2.0');
 });

@@ -5,8 +5,8 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { scratch } from './support/command.ts';
 import { Federation } from './support/federation.ts';
 
-/** Over a link that has not been measured, this is enough to be fetched ahead of its task. */
-const REFERENCE_BYTES = 60_000_000;
+/** The delay keeps the link under 30 MB/s, so that this is fetched ahead of its task whatever speed is measured. */
+const [REFERENCE_BYTES, DELAY] = [300_000_000, '150ms'];
 
 const net = new Federation();
 beforeAll(() => net.up([1, 1]));
@@ -14,7 +14,8 @@ afterAll(() => net.down());
 
 test('an origin knows how much of a tree its host has, after a change, a restart and a loss', async () => {
   const dir = scratch({ reference: '', notes: 'one' });
-  // Zeros compress to nearly nothing, so the link stays unmeasured and each step below asks the host.
+  await net.ok(['testnet', 'slow', 'b', '--delay', DELAY, '--dir', join(net.root, 'net')]);
+  // Zeros compress to nearly nothing, which keeps the test short.
   truncateSync(join(dir, 'reference'), REFERENCE_BYTES);
   const options = `--sites b --carry ${dir}`;
   const estimated = async () =>
