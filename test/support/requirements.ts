@@ -37,6 +37,13 @@ const NEEDS = {
         ? undefined
         : 'gcc for x86-64 is not installed (apt install gcc)',
   ],
+  interpreters: [
+    'venvs and R libraries',
+    () =>
+      ['/usr/bin/python3', '/usr/bin/Rscript'].every((path) => existsSync(path))
+        ? undefined
+        : 'Python or R is not installed (apt install python3-venv r-base-core)',
+  ],
   tcsh: [
     'tcsh scripts',
     () => (existsSync('/bin/tcsh') ? undefined : 'tcsh is not installed (apt install tcsh)'),

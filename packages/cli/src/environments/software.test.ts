@@ -1,17 +1,9 @@
 // Which files and variables an environment gives a job. test/environments.test.ts runs them at a partner.
 import { execFileSync } from 'node:child_process';
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
-import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, inject, test, vi } from 'vitest';
 import { softwareOf } from '../job/software.ts';
 import { findEnvironments } from './find.ts';
 
@@ -50,7 +42,7 @@ async function sent(options) {
   return { env, files: files.filter((path) => !/^\.\.|\/bin\//.test(path)).sort() };
 }
 
-describe.runIf(existsSync(PYTHON))('a venv', () => {
+describe.runIf(inject('interpreters'))('a venv', () => {
   test('relative and empty entries of PYTHONPATH reach the task, and bring no files', async () => {
     makeVenv('venv');
     write({ 'src/a.py': '', 'src/study/run.py': '', 'src/study/patients.csv': '' });
@@ -113,7 +105,7 @@ describe.runIf(existsSync(PYTHON))('a venv', () => {
   });
 });
 
-test.runIf(existsSync(RSCRIPT))(
+test.runIf(inject('interpreters'))(
   "R's libraries from .Renviron and .Rprofile travel in their order",
   async () => {
     write({
