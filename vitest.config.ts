@@ -22,6 +22,7 @@ export default defineConfig(({ mode }) => ({
     // Loading libp2p and core anew for each file costs a fifth of the run, so a test must undo what it sets up.
     isolate: false,
     unstubEnvs: true,
+    setupFiles: ['test/support/restore-variables.ts'],
     // No test trusts an outside authority, and reading them doubles the time that each command takes to start.
     env: { NODE_EXTRA_CA_CERTS: '' },
     globalSetup: ['test/support/temporary-root.ts', 'test/support/requirements.ts'],
