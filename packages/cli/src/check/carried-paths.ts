@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { hasImage } from '@intertie/protocol';
 import { isCredentialPath } from '../files/credentials.ts';
 import { isInSystem } from '../files/paths.ts';
 import { isCarried } from '../trees/carried-tree.ts';
@@ -20,7 +21,7 @@ export class CarriedPaths {
   constructor(private readonly trees: TreeSource[]) {}
 
   get hasImage(): boolean {
-    return this.trees.some(({ path }) => path === '/');
+    return hasImage(this.trees);
   }
 
   /** Whether tasks see what the path names here. Its name must lead there through links that they see too. */

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { ApiError, BULK, type Client } from '@intertie/api';
 import { formatSize, UserError } from '@intertie/common';
+import { totalBytes } from '@intertie/core';
 import type { Blob } from '@intertie/protocol';
 import { chunk, sumBy, uniqBy } from 'es-toolkit';
 import { retryWhileSending } from '../gateway/retries.ts';
@@ -13,8 +14,6 @@ const BATCH_BYTES = 2 ** 18;
 const REQUESTS_AT_ONCE = 4;
 /** A file up to this size is held in memory, so that the next one is read while it is on its way. */
 const BUFFERED_BYTES = 2 ** 23;
-
-const totalBytes = (blobs: Blob[]): number => sumBy(blobs, ({ bytes }) => bytes);
 
 interface BlobContent {
   hash: string;

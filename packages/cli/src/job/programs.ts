@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { THIS_PLATFORM, thisMachinesAbi } from '@intertie/common';
 import { combinedAbi } from '@intertie/core';
-import type { Abi } from '@intertie/protocol';
+import { type Abi, hasImage } from '@intertie/protocol';
 import { once } from 'es-toolkit';
+import { isDiskFile } from '../files/local-entry.ts';
 import { remembered } from '../files/user-cache.ts';
 import { mayBeProgram, needsOfFile, needsOfFiles } from '../programs/program-needs.ts';
 import { type CarriedTree, isCarried } from '../trees/carried-tree.ts';
@@ -17,10 +18,7 @@ export function programNeedsOf({ request, trees }: JobPlan, inputs: JobInputs): 
   if (request.platform === 'any') return undefined;
   const arch = (request.platform ?? THIS_PLATFORM).replace(/^.*-/, '');
   const carried = trees.filter(isCarried);
-  const files = entriesOf(inputs).flatMap((entry) =>
-    entry.kind === 'file' && typeof entry.source === 'string' ? { ...entry, source: entry.source } : [],
-  );
-  const programs = files.filter(mayBeProgram);
+  const programs = entriesOf(inputs).filter(isDiskFile).filter(mayBeProgram);
   const command = posix.normalize(request.command[0] ?? '');
   const commandFile = [programs, ...carried.map((tree) => tree.files)]
     .flat()
@@ -33,7 +31,7 @@ export function programNeedsOf({ request, trees }: JobPlan, inputs: JobInputs): 
     commandFile ? needsOfCommand(commandFile.source, arch) : {},
   ].reduce(combinedAbi);
   // An image has its own C library.
-  const needs = { cpuLevel, libc: trees.some(({ path }) => path === '/') ? undefined : libc };
+  const needs = { cpuLevel, libc: hasImage(trees) ? undefined : libc };
   return (needs.cpuLevel ?? needs.libc) ? needs : undefined;
 }
 

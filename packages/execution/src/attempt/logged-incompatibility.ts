@@ -1,7 +1,7 @@
 // A script hides why one of its programs died, and without `set -e` it even goes on and exits with 0. Its log tells.
 import { closeSync, openSync, readSync } from 'node:fs';
 import { ILLEGAL_INSTRUCTION_EXIT_CODE, isFromPartner, type Launch } from '@intertie/core';
-import { compareVersions, type Outcome } from '@intertie/protocol';
+import { compareVersions, hasImage, type Outcome } from '@intertie/protocol';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
 
 const TAIL_BYTES = 2 ** 20;
@@ -37,7 +37,7 @@ export function loggedIncompatibility(
     return { cause: 'signal', exitCode: ILLEGAL_INSTRUCTION_EXIT_CODE, detail };
   }
   // The C library of an image is the same at every site.
-  if (launch.mounts?.some(({ path }) => path === '/')) return undefined;
+  if (hasImage(launch.mounts ?? [])) return undefined;
   const version = [...log.matchAll(hasFailed ? LOADER_MESSAGE : FATAL_LOADER_MESSAGE)]
     .flatMap(([, each]) => each ?? [])
     .sort(compareVersions)

@@ -1,5 +1,6 @@
 // The part of the OCI distribution specification that pulls an image.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isLoopback } from '@intertie/api';
 import { errorCode, UserError } from '@intertie/common';
 import { once } from 'es-toolkit';
 import pRetry from 'p-retry';
@@ -8,7 +9,7 @@ import { DIGEST } from '../io/digests.ts';
 import { authorizationFor } from './authorization.ts';
 import { findLogin } from './logins.ts';
 import type { Reference } from './reference.ts';
-import { isLoopback, type Request, type Response, type Transport, transportFor } from './transport.ts';
+import { type Request, type Response, type Transport, transportFor } from './transport.ts';
 
 const RETRIES = 4;
 const FIRST_RETRY_MS = 200;
@@ -82,7 +83,7 @@ export class RegistryClient {
       });
     try {
       let response = await send().catch((error) => {
-        if (!isLoopback(this.#base) || !NOT_TLS.test(errorCode(error) ?? '')) throw error;
+        if (!isLoopback(this.#base.hostname) || !NOT_TLS.test(errorCode(error) ?? '')) throw error;
         this.#base = new URL(this.#base.href.replace('https:', 'http:'));
         return send();
       });

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { createSecureContext, rootCertificates } from 'node:tls';
+import { isLoopback } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import { attempt } from 'es-toolkit';
 import type { Dispatcher } from 'undici';
@@ -27,10 +28,6 @@ export interface Request {
 export type Response = Dispatcher.ResponseData & { url: URL };
 export type Transport = (url: URL, request?: Request) => Promise<Response>;
 
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
-}
-
 export async function transportFor(host: string): Promise<Transport> {
   const { Agent, EnvHttpProxyAgent } = await import('./undici.ts');
   const tls = { secureContext: createSecureContext({ ca: authoritiesFor(host) }) };
@@ -45,16 +42,19 @@ export async function transportFor(host: string): Promise<Transport> {
         proxyTls: tls,
       })
     : direct;
-  const isLocalRegistry = isLoopback(new URL(`https://${host}`));
+  const isLocalRegistry = isLoopback(new URL(`https://${host}`).hostname);
 
   return async (first, { method = 'GET', headers, body } = {}) => {
     let url = first;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-      if (url.protocol !== 'https:' && !(url.protocol === 'http:' && isLocalRegistry && isLoopback(url)))
+      if (
+        url.protocol !== 'https:' &&
+        !(url.protocol === 'http:' && isLocalRegistry && isLoopback(url.hostname))
+      )
         throw new UserError(
           `${host} points to ${url.origin}, which is not HTTPS. Tell the registry's administrator.`,
         );
-      const response = await (isLoopback(url) ? direct : proxied).request({
+      const response = await (isLoopback(url.hostname) ? direct : proxied).request({
         origin: url.origin,
         path: url.pathname + url.search,
         method,
