@@ -48,6 +48,7 @@ const LAYERS = {
     'modular',
     'retention',
     'administration',
+    'travel',
     'queries',
     'gateway',
   ],
@@ -114,15 +115,32 @@ const LAYERS = {
     'check',
     'submit',
     'monitor',
+    'travel',
     'doctor',
     'conformance',
     'sim',
     'testnet',
     'commands',
   ],
+
+  'core/travel': ['reasons', 'rules', 'submission', 'snapshot', 'check', 'delivery', 'agent', 'reports'],
+
+  'cli/travel': [
+    'state',
+    'slurm',
+    'allow',
+    'system',
+    'snapshot',
+    'check',
+    'delivery',
+    'submission',
+    'copy',
+    'agent',
+  ],
 };
 
-const source = (name) => `^packages/${name}/src/`;
+/** `name` is a package, or a package and one of its folders. */
+const source = (name) => `^packages/${name.replace(/\/|$/, '/src/').replace(/\/?$/, '/')}`;
 const anyOf = (names) => `(${names.join('|')})`;
 
 function packageRule([name, allowed]) {

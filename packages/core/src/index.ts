@@ -102,6 +102,7 @@ export type { Sharing } from './sharing/sharing.ts';
 export type { IdempotencyKeys, KeyedRequest } from './submission/idempotency-keys.ts';
 export type { JobValidator } from './submission/job-validator.ts';
 export { indicesProblem, ownInputsProblem } from './submission/spec-problems.ts';
+export * from './travel/index.ts';
 export type { Clock, Instant } from './util/clock.ts';
 export { seededRandom } from './util/random.ts';
 export { DAY_MS, HOUR_MS } from './util/time.ts';

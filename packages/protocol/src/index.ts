@@ -17,7 +17,8 @@ export type * from './messages/handoff.ts';
 export type * from './messages/join.ts';
 export type * from './messages/membership.ts';
 export type * from './messages/pool.ts';
-export { type JobPolicy, jobPolicy, type TaskOptions, taskOptions } from './options.ts';
+export { type Access, type SideEffect, TRACE_OUTPUTS, type Trace } from './messages/trace.ts';
+export { type JobPolicy, jobPolicy, type TaskOptions, type TracedRun, taskOptions } from './options.ts';
 export {
   findPathConflict,
   hasImage,

@@ -41,6 +41,8 @@ export const LIMITS = {
   layerGrowth: { baseBytes: 2 ** 31, ratio: 100 },
   manifestBytes: 64 * MiB,
   fileSetBytes: 2 ** 44,
+  accessesPerTrace: 300_000,
+  sideEffectsPerTrace: 20,
   chunkBytes: 256 * KiB,
   wantsPerRequest: 512,
 

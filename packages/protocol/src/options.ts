@@ -11,6 +11,23 @@ const durationMs = z
   .max(LIMITS.durationMs, `must be at most ${LIMITS.durationMs / 86_400_000} days`);
 const chance = z.number().gt(0).lt(1);
 
+/** It must be safe as a field of /etc/passwd. */
+const accountField = z.string().regex(/^[^:\n\0]{1,255}$/);
+const accountId = z
+  .int()
+  .min(0)
+  .max(2 ** 32 - 2);
+
+const tracedRun = z.object({
+  user: accountField,
+  uid: accountId,
+  group: accountField,
+  gid: accountId,
+  home: accountField,
+  shell: accountField,
+});
+export type TracedRun = z.output<typeof tracedRun>;
+
 /** The options that a task's host obeys. Each is also a field of `Work` in handoff.proto. */
 export const taskOptions = z.object({
   timeLimitMs: durationMs.optional(),
@@ -27,6 +44,11 @@ export const taskOptions = z.object({
     .describe(
       'Words that go before the command, such as a shell that activates an environment and runs the rest.',
     ),
+  traced: tracedRun
+    .optional()
+    .describe(
+      'The task is a copy of a waiting Slurm job. It runs only at partners, traced, as this account.',
+    ),
 });
 export type TaskOptions = z.output<typeof taskOptions>;
 
@@ -39,6 +61,7 @@ export const FEATURE_OF_OPTION = {
   interactive: null,
   umask: null,
   commandPrefix: 'command-prefix',
+  traced: 'tracing',
 } as const satisfies Record<keyof TaskOptions, string | null>;
 
 /** The options that only a job's origin obeys. They are stored with the job, and never leave the site. */

@@ -18,7 +18,7 @@ type Derived =
   | 'interactive'
   | DerivedFromFiles;
 type DerivedFromFiles =
-  'inputs' | 'taskInputs' | 'inputNames' | 'outputs' | 'logFiles' | 'commandPrefix' | 'mounts';
+  'inputs' | 'taskInputs' | 'inputNames' | 'outputs' | 'logFiles' | 'commandPrefix' | 'mounts' | 'traced';
 
 /** What a user asks for. All but the options named here go into the request unchanged. */
 export interface JobOptions extends Omit<JobRequest, Derived> {

@@ -127,3 +127,9 @@ export const relativePath = z.string().superRefine((path, context) => {
   const problem = pathProblem(path);
   if (problem) context.addIssue(`${JSON.stringify(path.slice(0, 200))} ${problem}`);
 });
+
+/** A path as a program may spell it, up to the length that Linux allows. */
+export const absolutePath = z
+  .string()
+  .max(4096)
+  .regex(/^\/[^\0]*$/);

@@ -25,7 +25,7 @@ export type FileSet = z.output<typeof fileSet>;
 
 export const permissionBits = count(0o777);
 
-const entryFields = z.object({
+export const entryFields = z.object({
   path: relativePath,
   content: blob.optional(),
   executable: z.boolean(),
@@ -33,6 +33,8 @@ const entryFields = z.object({
   mtimeUs: uint64().optional(),
   link: z.string().optional(),
   hardLink: z.string().optional(),
+  unsentBytes: uint64(LIMITS.fileSetBytes).optional(),
+  unlisted: z.boolean().optional(),
 });
 export type ManifestEntry = z.output<typeof entryFields>;
 
@@ -65,6 +67,7 @@ const mount = z.object({
     if (problem) context.addIssue(`${JSON.stringify(path.slice(0, 200))} ${problem}`);
   }),
   tree: fileSet,
+  writable: z.boolean().optional(),
 });
 export type Mount = z.output<typeof mount>;
 

@@ -1,0 +1,6 @@
+export type * from './check/verdict.ts';
+export { type HomeReason, wordingOf } from './reasons/home-reason.ts';
+export type * from './reports/report.ts';
+export type * from './rules/travel-rules.ts';
+export type * from './snapshot/snapshot.ts';
+export type * from './submission/submission.ts';

@@ -1,0 +1,26 @@
+import { AGENT_REASONS } from './agent.ts';
+import { CHECK_REASONS } from './check.ts';
+import { DELIVERY_REASONS } from './delivery.ts';
+import { SNAPSHOT_REASONS } from './snapshot.ts';
+import { SUBMISSION_REASONS } from './submission.ts';
+import type { ReasonWording } from './wording.ts';
+
+const HOME_REASONS = {
+  ...SUBMISSION_REASONS,
+  ...SNAPSHOT_REASONS,
+  ...AGENT_REASONS,
+  ...CHECK_REASONS,
+  ...DELIVERY_REASONS,
+};
+
+/** The one thing that kept a Slurm job at home. */
+export interface HomeReason {
+  kind: keyof typeof HOME_REASONS;
+  /** The path, variable, option or address that it concerns. It may be a host's text. */
+  subject?: string;
+}
+
+export function wordingOf({ kind, subject = '' }: HomeReason): ReturnType<ReasonWording> {
+  const wording: ReasonWording = HOME_REASONS[kind];
+  return wording(subject);
+}

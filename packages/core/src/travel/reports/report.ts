@@ -1,0 +1,26 @@
+import type { HomeReason } from '../reasons/home-reason.ts';
+
+/** One run of a copy at a partner. */
+export interface CopyReport {
+  /** The id of the gateway's job. */
+  job: string;
+  /** Absent while its fate is open. */
+  fate?: { kind: 'delivered' } | { kind: 'dropped'; reason: HomeReason };
+  /** What it was sent: the top of each mounted tree. */
+  sent: { path: string; files: number; bytes: number }[];
+}
+
+/** What an agent tells its gateway of one Slurm job, or of some tasks of an array that have fared alike. */
+export interface TravelReport {
+  slurmId: string;
+  /** Ranges of [first, last]. Absent for a job that is no array. */
+  tasks?: [number, number][];
+  name: string;
+  submittedAt: number;
+  state: 'waiting' | 'copying' | 'delivering' | 'travelled' | 'home' | 'cancelled';
+  /** Why it ran at home, or why no copy of it runs just now. */
+  reason?: HomeReason;
+  copies: CopyReport[];
+  /** For one that travelled: how much sooner it ended than Slurm had planned. Absent if Slurm had no plan. */
+  savedMs?: number;
+}

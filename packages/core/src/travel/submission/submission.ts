@@ -1,0 +1,28 @@
+import type { HomeReason } from '../reasons/home-reason.ts';
+
+/** What `intertie sbatch` records of one call. */
+export interface SlurmSubmission {
+  /** Chosen at random before Slurm is called, so that the job's wrapper can name it. */
+  id: string;
+  slurmId: string;
+  submittedAt: number;
+  /** Equal for submissions of the same script, so that what one of them teaches serves the next. */
+  scriptKey: string;
+  /** Set if it was submitted as it is, with no wrapper. */
+  keptHome?: HomeReason;
+}
+
+/** A Slurm job that is no array, or one task of an array, as the controller describes it. */
+export interface SlurmTask {
+  /** Such as "123" or "123_4". */
+  id: string;
+  restartCount: number;
+  /** The fields of `scontrol show job`, such as NumCPUs and StdOut. A task of an array has been split off. */
+  fields: Record<string, string>;
+}
+
+/** Where a copy writes its logs, as absolute paths within its writable mounts. The two may be equal. */
+export interface CopyLogs {
+  stdout: string;
+  stderr: string;
+}
