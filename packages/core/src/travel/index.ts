@@ -1,3 +1,5 @@
+export { isCompiler } from './check/compilers.ts';
+export type * from './check/finished-copy.ts';
 export type * from './check/verdict.ts';
 export { type HomeReason, wordingOf } from './reasons/home-reason.ts';
 export type * from './reports/report.ts';
