@@ -5,11 +5,27 @@ export interface SlurmSubmission {
   /** Chosen at random before Slurm is called, so that the job's wrapper can name it. */
   id: string;
   slurmId: string;
+  /** The job's name. */
+  name: string;
   submittedAt: number;
   /** Equal for submissions of the same script, so that what one of them teaches serves the next. */
   scriptKey: string;
   /** Set if it was submitted as it is, with no wrapper. */
   keptHome?: HomeReason;
+}
+
+/** What a wrapped job was given, as it was at submission. */
+export interface SubmissionInputs {
+  script: Uint8Array;
+  arguments: string[];
+  /** The options of sbatch by their long names, from directives, variables and the command line. A flag has "". */
+  options: Record<string, string>;
+  /** The environment of sbatch. It holds the user's secrets, and only `describeCopy` says which part may leave. */
+  env: Record<string, string>;
+  umask: number;
+  /** Where sbatch was called. */
+  submitDir: string;
+  submitHost: string;
 }
 
 /** A Slurm job that is no array, or one task of an array, as the controller describes it. */
