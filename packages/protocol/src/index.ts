@@ -3,7 +3,7 @@ export { workProblem } from './check-work.ts';
 export { chunkHead } from './chunk-head.ts';
 export { type Codec, firstProblem, ifUnknownKind, MalformedError, UnknownKindError } from './codec.ts';
 export { codecs } from './codecs.ts';
-export { contentHashOf, haveSameContent, isDirectory } from './entries.ts';
+export { contentHashOf, haveSameContent, isDirectory, isPartial } from './entries.ts';
 export * from './features.ts';
 export { fixedParent, globMatcher } from './glob.ts';
 export { PROTOCOLS, TOPICS } from './ids.ts';

@@ -1,13 +1,7 @@
 // The rules that concern a manifest's entries together. Each entry's own fields are checked by its schema.
+import { type Entry, isDirectory, isPartial } from './entries.ts';
 import { LIMITS } from './limits.ts';
 import { findPathConflict, linkProblem, linkTargetProblem, TREE_ROOT } from './paths.ts';
-
-interface Entry {
-  path: string;
-  content?: { hash: string };
-  link?: string;
-  hardLink?: string;
-}
 
 const shown = (path: string): string => JSON.stringify(path.slice(0, 200));
 
@@ -15,6 +9,9 @@ const shown = (path: string): string => JSON.stringify(path.slice(0, 200));
 export function manifestProblem(entries: readonly Entry[]): string | undefined {
   const hardLink = entries.find((entry) => entry.hardLink !== undefined);
   if (hardLink) return `${shown(hardLink.path)} is a hard link, which only a mounted tree may have`;
+  const partial = entries.find(isPartial);
+  if (partial)
+    return `${shown(partial.path)} is unsent or unlisted, as only an entry of a mounted tree may be`;
   for (const entry of entries) {
     const problem = problemAsLink(entry, linkProblem);
     if (problem) return problem;
@@ -46,16 +43,19 @@ export class TreeRules {
 
   add(entries: readonly Entry[]): string | undefined {
     for (const entry of entries) {
-      const { path, content, link, hardLink } = entry;
+      const { path, hardLink } = entry;
       // A link may point anywhere, since only the task ever follows it.
-      const problem = this.#problemOfPath(path) ?? problemAsLink(entry, (_, to) => linkTargetProblem(to));
+      const problem =
+        this.#problemOfPath(path) ??
+        problemAsLink(entry, (_, to) => linkTargetProblem(to)) ??
+        problemAsPartial(entry);
       if (problem) return problem;
       this.#lastPath = path;
       if (hardLink !== undefined) {
         const others = this.#hardLinks.get(hardLink) ?? [];
         others.push(entry);
         this.#hardLinks.set(hardLink, others);
-      } else if (!content && link === undefined) this.#directories.add(path);
+      } else if (isDirectory(entry)) this.#directories.add(path);
     }
     this.#entries += entries.length;
     return this.#entries > LIMITS.filesPerTree
@@ -90,6 +90,13 @@ export class TreeRules {
 
 function hardLinkProblem({ path }: Entry): string {
   return `the hard link ${shown(path)} does not name a file with the same content`;
+}
+
+function problemAsPartial(entry: Entry): string | undefined {
+  const { path, content, link, hardLink, unsentBytes, unlisted } = entry;
+  if (unsentBytes !== undefined && (content ?? link ?? hardLink) !== undefined)
+    return `the unsent file ${shown(path)} has content, or is a link`;
+  return unlisted && !isDirectory(entry) ? `${shown(path)} is unlisted, and no directory` : undefined;
 }
 
 function problemAsLink({ path, content, link }: Entry, problemOf: typeof linkProblem): string | undefined {

@@ -29,6 +29,13 @@ const treeEntry = fileEntry.extend({
     .describe('"root" for what tasks see at the mount\'s path, and "root/NAME" for what it holds.'),
   link: z.string().optional().describe('What a symbolic link points to, which may be anywhere.'),
   hardLink: z.string().optional().describe('The path of the entry of which this file is a second name.'),
+  unsentBytes: nonNegativeInt
+    .optional()
+    .describe('Only for a traced job: the size of a file that is shown without its content.'),
+  unlisted: z
+    .boolean()
+    .optional()
+    .describe('Only for a traced job: a directory that lacks some of its names.'),
 });
 export type TreeEntry = z.output<typeof treeEntry>;
 
@@ -43,6 +50,7 @@ const mountRequest = z.strictObject({
   path: z.string().describe('An absolute path. A directory at "/" takes the place of the host\'s system.'),
   tree: treeInfo,
   label: z.string().max(4096).optional().describe("What it is, for the job's status. It stays at this site."),
+  writable: z.boolean().optional().describe('Only for a traced job: its task gets a copy of its own.'),
 });
 export type MountRequest = z.output<typeof mountRequest>;
 
@@ -126,7 +134,10 @@ export const jobRequest = z.strictObject({
     )
     .default([])
     .describe('None, or one for each task in the order of the indices.'),
-  mounts: z.array(mountRequest).optional().describe('Stored trees that the tasks see read-only.'),
+  mounts: z
+    .array(mountRequest)
+    .optional()
+    .describe('Stored trees that the tasks see, read-only unless they are `writable`.'),
 });
 export type JobRequest = z.input<typeof jobRequest>;
 export type ParsedJobRequest = z.output<typeof jobRequest>;

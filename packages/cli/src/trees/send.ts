@@ -9,11 +9,11 @@ import type { TreeContent, TreeSource } from './tree-source.ts';
 
 /** Makes sure that the gateway has the whole tree. One that it still has from an earlier job is not read. */
 export async function sendTree(client: Client, source: TreeSource): Promise<MountRequest> {
-  const { path, label } = source;
+  const { path, label, writable } = source;
   const missingOf = (tree: TreeInfo): Promise<BlobInfo[]> =>
     retryWhileSending(() => client.missingOfTree(tree));
   const known = recordOf(source)?.read();
-  if (known && (await missingOf(known)).length === 0) return { path, label, tree: known };
+  if (known && (await missingOf(known)).length === 0) return { path, label, writable, tree: known };
   const { tree, manifest, content } = await read(source);
   await upload(client, {
     blobs: [tree.manifest],
@@ -22,13 +22,13 @@ export async function sendTree(client: Client, source: TreeSource): Promise<Moun
     },
   });
   await uploadAll(client, { ...content, blobs: await missingOf(tree) });
-  return { path, label, tree };
+  return { path, label, writable, tree };
 }
 
 /** The same mount, with nothing sent. */
 export async function describeTree(source: TreeSource): Promise<MountRequest> {
-  const { path, label } = source;
-  return { path, label, tree: recordOf(source)?.read() ?? (await read(source)).tree };
+  const { path, label, writable } = source;
+  return { path, label, writable, tree: recordOf(source)?.read() ?? (await read(source)).tree };
 }
 
 function recordOf({ identity }: TreeSource): CacheRecord<TreeInfo> | undefined {

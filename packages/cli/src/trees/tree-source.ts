@@ -1,7 +1,7 @@
 import type { ManifestEntry } from '@intertie/protocol';
 import type { Blobs } from '../files/upload.ts';
 
-/** A file, directory or link that tasks will see read-only, and the way to read it on the user's side. */
+/** A file, directory or link that tasks will see, and the way to read it on the user's side. */
 export interface TreeSource {
   /** Where tasks see it. A directory at "/" takes the place of the host's system. */
   path: string;
@@ -14,6 +14,8 @@ export interface TreeSource {
   identity: string | undefined;
   /** The size of its files, if that is known without reading them. A tree that is too large is then refused at once. */
   bytes?: number;
+  /** A traced task gets a copy of its own, which must be a directory. Any other tree is read-only. */
+  writable?: boolean;
   read(): Promise<TreeContent>;
 }
 

@@ -1,10 +1,13 @@
 import {
   chmodSync,
+  closeSync,
   constants,
   copyFileSync,
+  ftruncateSync,
   linkSync,
   lutimesSync,
   mkdirSync,
+  openSync,
   statSync,
   symlinkSync,
 } from 'node:fs';
@@ -24,7 +27,7 @@ export class TreeBuilder {
   readonly #pace = pacer();
   /** The inodes of the blobs that this tree links to. Each is linked once, so that equal files stay two files. */
   readonly #linkedInodes = new Set<number>();
-  /** The directories, symbolic links and second names, which are finished once all files are there. */
+  /** The directories, unsent files, symbolic links and second names, which are finished once all files are there. */
   readonly #deferred: ManifestEntry[] = [];
   #bytes = 0;
 
@@ -57,6 +60,7 @@ export class TreeBuilder {
     const sizes: { bytes: number }[] = [];
     for (const entry of entries) {
       if (isDirectory(entry)) mkdirSync(this.#pathOf(entry));
+      if (entry.unsentBytes !== undefined) makeSparseFile(this.#pathOf(entry), entry.unsentBytes);
       if (!isFirstNameOfFile(entry)) {
         this.#deferred.push(entry);
         if (entry.hardLink === undefined) sizes.push({ bytes: 0 });
@@ -104,6 +108,15 @@ export class TreeBuilder {
 
   #pathOf({ path }: ManifestEntry): string {
     return join(this.dir, path);
+  }
+}
+
+function makeSparseFile(path: string, bytes: number): void {
+  const file = openSync(path, 'wx');
+  try {
+    ftruncateSync(file, bytes);
+  } finally {
+    closeSync(file);
   }
 }
 

@@ -52,7 +52,11 @@ export class SpecBuilder {
       cpuLevel: request.cpuLevel,
       programs: request.programs,
     };
-    const mounts = request.mounts?.map(({ path, tree }) => ({ path, tree }));
+    const mounts = request.mounts?.map(({ path, tree, writable }) => ({
+      path,
+      tree,
+      ...(writable && { writable }),
+    }));
     if (mounts?.length) needs.tags.push(featureTag('mounts'));
     if (request.taskInputs[0]?.cells) needs.tags.push(featureTag('cells'));
     const name = request.name ?? basename(command[0] ?? '').slice(0, 60);
