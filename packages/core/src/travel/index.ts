@@ -1,3 +1,4 @@
+export type * from './agent/queue-entry.ts';
 export { isCompiler } from './check/compilers.ts';
 export type * from './check/finished-copy.ts';
 export type * from './check/verdict.ts';

@@ -1,0 +1,98 @@
+// Lists the user's jobs with one call of squeue.
+
+import { randomBytes } from 'node:crypto';
+import type { IndexRange, QueueEntry } from '@intertie/core';
+import { zipObject } from 'es-toolkit';
+import { runSlurm } from './run-slurm.ts';
+
+/** What a user may change in a waiting job, and a copy would not have. Splitting an array changes none of it. */
+const REQUEST_FIELDS = [
+  'Name',
+  'NumCPUs',
+  'NumNodes',
+  'NumTasks',
+  'MinMemory',
+  'TimeLimit',
+  'tres-per-node',
+  'Partition',
+  'Account',
+  'QOS',
+  'Feature',
+  'ReqNodes',
+  'Licenses',
+  'Reservation',
+  'WorkDir',
+] as const;
+
+const FIELDS = [
+  'ArrayJobID',
+  'ArrayTaskID',
+  'State',
+  'Reason',
+  'Dependency',
+  'PriorityLong',
+  'RestartCnt',
+  'StartTime',
+  'EligibleTime',
+  ...REQUEST_FIELDS,
+] as const;
+type Row = Record<(typeof FIELDS)[number], string>;
+
+const ENDED =
+  /^(COMPLETED|FAILED|CANCELLED|TIMEOUT|DEADLINE|OUT_OF_MEMORY|PREEMPTED|NODE_FAIL|BOOT_FAIL|REVOKED)$/;
+/** Any other reason is a rule that the job must obey wherever it runs, such as a limit of its account. */
+const LACKS_RESOURCES = /^(None|Resources|Priority|Nodes required for job|ReqNodeNotAvail|NodeDown)/;
+
+/** Includes the jobs that ended in the last few minutes. */
+export async function listQueue(): Promise<QueueEntry[]> {
+  // No name or path can hold this.
+  const separator = `|${randomBytes(8).toString('hex')}|`;
+  const format = FIELDS.map((field) => `${field}:${separator}`).join(',');
+  const options = [`--user=${process.getuid?.()}`, '--all', '--states=all', '--noheader'];
+  return readQueue(await runSlurm('squeue', [...options, `--Format=${format}`]), separator);
+}
+
+function readQueue(text: string, separator: string): QueueEntry[] {
+  const row = new RegExp(
+    `^(\\d+)${`${separator.replaceAll('|', '\\|')}(.*?)`.repeat(FIELDS.length)}$`,
+    'gms',
+  );
+  return [...text.matchAll(row)].map(([, ...values]) => entryOf(zipObject([...FIELDS], values)));
+}
+
+function entryOf(row: Row): QueueEntry {
+  const [indices = '', throttle] = row.ArrayTaskID.split('%');
+  return {
+    slurmId: row.ArrayJobID,
+    tasks: indices === 'N/A' ? undefined : indices.split(',').map(rangeOf),
+    throttle: Number(throttle) || undefined,
+    name: row.Name,
+    state: row.State,
+    phase: phaseOf(row),
+    reason: row.Reason,
+    restartCount: Number(row.RestartCnt),
+    cpus: Number.parseInt(row.NumCPUs, 10),
+    startsAt: timeOf(row.StartTime),
+    eligibleAt: timeOf(row.EligibleTime),
+    request: JSON.stringify(REQUEST_FIELDS.map((field) => row[field])),
+  };
+}
+
+function phaseOf({ State, Reason, Dependency, PriorityLong, EligibleTime }: Row): QueueEntry['phase'] {
+  if (ENDED.test(State)) return 'ended';
+  if (State !== 'PENDING') return /HOLD|SPECIAL_EXIT|REQUEUED/.test(State) ? 'blocked' : 'running';
+  if (PriorityLong === '0' || !/^(\(null\))?$/.test(Dependency)) return 'blocked';
+  if (Reason === 'BeginTime') return 'deferred';
+  if (!LACKS_RESOURCES.test(Reason)) return 'blocked';
+  return timeOf(EligibleTime) === undefined ? 'unexamined' : 'waiting';
+}
+
+/** Parses "3", "1-9" or "1-9:2". */
+function rangeOf(text: string): IndexRange {
+  const [first = 0, last = first, step = 1] = text.split(/[-:]/).map(Number);
+  return [first, last, step];
+}
+
+function timeOf(text: string): number | undefined {
+  return /^\d+$/.test(text) ? 1000 * Number(text) : undefined;
+}
