@@ -215,6 +215,11 @@ export class Client {
     return this.#json('GET', '/site');
   }
 
+  /** What the jobs of `intertie sbatch` may take to partners, and the system that they must find there. */
+  travelPolicy(): Promise<Api.TravelPolicy> {
+    return this.#json('GET', '/travel/policy');
+  }
+
   peers(): Promise<Api.PeerInfo[]> {
     return this.#json('GET', '/peers');
   }

@@ -25,6 +25,7 @@ const tracedRun = z.object({
   gid: accountId,
   home: accountField,
   shell: accountField,
+  scriptKey: z.string().max(128).optional(),
 });
 export type TracedRun = z.output<typeof tracedRun>;
 

@@ -10,5 +10,6 @@ export * from './site.ts';
 export * from './storage.ts';
 export * from './suspensions.ts';
 export * from './tasks.ts';
+export * from './travel-policy.ts';
 export * from './users.ts';
 export * from './workers.ts';

@@ -1,5 +1,5 @@
 // These schemas check the shape of requests. The gateway also applies the protocol's limits.
-import { abi, cellsSchema, jobPolicy, taskOptions } from '@intertie/protocol';
+import { abi, cellsSchema, jobPolicy, nameSchema, taskOptions } from '@intertie/protocol';
 import * as z from 'zod';
 import { BULK, JOB_STATES } from '../constants.ts';
 
@@ -134,6 +134,10 @@ export const jobRequest = z.strictObject({
     )
     .default([])
     .describe('None, or one for each task in the order of the indices.'),
+  system: nameSchema
+    .optional()
+    .describe('The fingerprint that the system of a node must have. Only with `traced`.'),
+  cpuModel: nameSchema.optional().describe('The kind of CPU that a node must have. Only with `traced`.'),
   mounts: z
     .array(mountRequest)
     .optional()

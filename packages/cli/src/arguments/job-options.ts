@@ -11,6 +11,8 @@ import { chance, durationUpTo, names, repeated, size, wholeNumber } from './valu
 type Derived =
   | 'command'
   | 'programs'
+  | 'system'
+  | 'cpuModel'
   | 'indices'
   | 'concurrency'
   | 'directory'

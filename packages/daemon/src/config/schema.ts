@@ -12,6 +12,7 @@ import * as z from 'zod';
 import { apiSection, networkSection } from './network-sections.ts';
 import { sharingSections } from './sharing.ts';
 import { auditSection, quotaSection, retentionSection } from './storage-sections.ts';
+import { travelSection } from './travel-section.ts';
 
 const backendChoices = BACKENDS.map(({ kind, summary }) => `"${kind}" (${summary})`);
 const backendKind = setting
@@ -65,6 +66,7 @@ export const configSchema = z.strictObject({
   ...backendSections,
   tickets: ticketsSection,
   ...sharingSections,
+  travel: travelSection,
   audit: auditSection,
   retention: retentionSection,
   quota: quotaSection,

@@ -71,6 +71,10 @@ function comment(description: string): string {
 /** JSON's strings, numbers and lists are valid TOML. */
 function tomlValue(value: unknown): string {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return JSON.stringify(value);
-  const entries = Object.entries(value).map(([name, entry]) => `${name} = ${tomlValue(entry)}`);
+  const entries = Object.entries(value).map(([name, entry]) => `${tomlKey(name)} = ${tomlValue(entry)}`);
   return `{ ${entries.join(', ')} }`;
+}
+
+function tomlKey(name: string): string {
+  return /^[\w-]+$/.test(name) ? name : JSON.stringify(name);
 }

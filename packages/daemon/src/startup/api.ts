@@ -22,6 +22,7 @@ import { resultRoutes } from '../http/routes/result.ts';
 import { siteRoutes, suspensionRoutes, workerRoutes } from '../http/routes/site.ts';
 import { storageRoutes } from '../http/routes/storage.ts';
 import { submitRoutes } from '../http/routes/submit.ts';
+import { travelPolicyRoutes } from '../http/routes/travel-policy.ts';
 import { uploadRoutes } from '../http/routes/upload.ts';
 import { userRoutes } from '../http/routes/user.ts';
 import { createServer } from '../http/server.ts';
@@ -41,6 +42,7 @@ import { PoolWorkers } from '../site/pool-workers.ts';
 import type { Reloader } from '../site/reload.ts';
 import { SiteStatus } from '../site/site-status.ts';
 import { SuspensionReview } from '../site/suspensions.ts';
+import { TravelPolicies } from '../site/travel-policy.ts';
 import { UserAccounts } from '../users/accounts.ts';
 import type { Core, Monitoring } from './core.ts';
 import { type Startup, writeWhileRunning } from './startup.ts';
@@ -82,6 +84,7 @@ export async function serveApi(
 
   const addV1Routes = async (routes: Routes): Promise<void> => {
     siteRoutes(routes, site, reloader, new Drain(engine, administration, siteQueries, sharing));
+    travelPolicyRoutes(routes, new TravelPolicies(config));
     peerRoutes(routes, peers, membership);
     userRoutes(routes, new UserAccounts(engine, users, reader));
     workerRoutes(routes, new PoolWorkers(engine, gateway.workers, backend.pool));

@@ -21,7 +21,17 @@ const nodes = count(1_000_000, 1);
 export const abi = z.object({ cpuLevel: name.optional(), libc: name.optional() });
 export type Abi = z.output<typeof abi>;
 
-export const nodeClass = z.object({ nodes, ...resources, platform: name, ...abi.shape });
+/** The fingerprint of a machine's system, and its kind of CPU. Each is only ever compared for equality. */
+export const systemIdentity = z.object({ system: name.optional(), cpuModel: name.optional() });
+export type SystemIdentity = z.output<typeof systemIdentity>;
+
+export const nodeClass = z.object({
+  nodes,
+  ...resources,
+  platform: name,
+  ...abi.shape,
+  ...systemIdentity.shape,
+});
 export type NodeClass = z.output<typeof nodeClass>;
 
 export const features = z.array(name).max(LIMITS.tags);

@@ -19,7 +19,7 @@ import {
   words,
 } from './fields.ts';
 import { attemptId, blob, fileSet, mounts } from './files.ts';
-import { abi, advert, load, ratings, resources, tags, version } from './gossip.ts';
+import { abi, advert, load, ratings, resources, systemIdentity, tags, version } from './gossip.ts';
 import { hello, introductions, terms } from './membership.ts';
 
 export const needs = z.object({
@@ -30,6 +30,7 @@ export const needs = z.object({
   ranks: count(LIMITS.ranks, 1).optional(),
   cpuLevel: name.optional(),
   programs: abi.optional(),
+  ...systemIdentity.shape,
 });
 export type Needs = z.output<typeof needs>;
 

@@ -3,11 +3,13 @@ import { CHECK_REASONS } from './check.ts';
 import { DELIVERY_REASONS } from './delivery.ts';
 import { SNAPSHOT_REASONS } from './snapshot.ts';
 import { SUBMISSION_REASONS } from './submission.ts';
+import { SYSTEM_REASONS } from './system.ts';
 import type { ReasonWording } from './wording.ts';
 
 const HOME_REASONS = {
   ...SUBMISSION_REASONS,
   ...SNAPSHOT_REASONS,
+  ...SYSTEM_REASONS,
   ...AGENT_REASONS,
   ...CHECK_REASONS,
   ...DELIVERY_REASONS,

@@ -51,6 +51,8 @@ export class SpecBuilder {
       platform: platform === 'any' ? undefined : platform,
       cpuLevel: request.cpuLevel,
       programs: request.programs,
+      system: request.system,
+      cpuModel: request.cpuModel,
     };
     const mounts = request.mounts?.map(({ path, tree, writable }) => ({
       path,

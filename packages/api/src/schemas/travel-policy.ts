@@ -1,0 +1,36 @@
+import * as z from 'zod';
+import { treeInfo } from './requests.ts';
+
+const paths = z.array(z.string());
+
+const homeSystem = z.object({
+  partition: z
+    .string()
+    .optional()
+    .describe('Absent where the gateway does not run its own tasks through Slurm.'),
+  system: z.string().describe("The fingerprint of some compute nodes' system."),
+  cpuModel: z.string().optional(),
+});
+export type HomeSystem = z.output<typeof homeSystem>;
+
+export const systemImageInfo = z.object({
+  system: z.string().describe('The fingerprint of the system that it was made from.'),
+  tree: treeInfo,
+  publishedAt: z.iso.datetime(),
+});
+export type SystemImageInfo = z.output<typeof systemImageInfo>;
+
+export const travelPolicy = z.object({
+  enabled: z.boolean().describe('If false, the gateway refuses every copy.'),
+  exported: paths.describe('Software trees and files that may leave. Some may not exist.'),
+  neverLeave: paths.describe('Paths and globs that never leave, whatever a user allows.'),
+  shared: paths.describe('File systems that look the same on login nodes and compute nodes.'),
+  nodeLocal: paths.describe('Directories that each compute node has for itself.'),
+  optionTags: z
+    .record(z.string(), z.array(z.string()))
+    .describe('For a Slurm option such as "constraint=avx2", the tags that a host needs in its place.'),
+  deliveryPartition: z.string().optional(),
+  systems: z.array(homeSystem).describe('What the compute nodes are known to run, the commonest first.'),
+  image: systemImageInfo.optional().describe("The published image of this site's system."),
+});
+export type TravelPolicy = z.output<typeof travelPolicy>;
