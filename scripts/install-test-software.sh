@@ -13,6 +13,11 @@ conda_environment() {
 }
 conda_environment numpy python=3.12 numpy pip
 conda_environment apptainer apptainer
+# These work only at the paths where scripts/support/private-machine.ts mounts them.
+conda_environment lmod --relocate-prefix /opt/apps/lmod lmod
+conda_environment miniforge --relocate-prefix /home/ada/miniforge3 conda
+conda_environment analysis --relocate-prefix /home/ada/miniforge3/envs/analysis python=3.12 numpy submitit
+mkdir -p "$dir/miniforge/envs/analysis"
 
 if [ ! -e "$dir/debian.tar" ]; then
   mmdebstrap --quiet --variant=essential bookworm "$dir/partial.tar"

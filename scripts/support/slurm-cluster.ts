@@ -3,9 +3,9 @@
 import { execFile, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { hostname, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import { slurmConfiguration } from './slurm-configuration.ts';
 import { until } from './until.ts';
 
 const PATH = `${process.env.PATH}:/usr/sbin:/sbin`;
@@ -15,7 +15,7 @@ const STOP_TIMEOUT_MS = 60_000;
 const IS_ROOT = process.getuid?.() === 0;
 const UNSHARE = ['--net', ...(IS_ROOT ? [] : ['--user', '--map-current-user', '--keep-caps'])];
 // With only 127.0.0.1, the system reports no usable IPv4 address, and Slurm's look-ups fail.
-const LOOPBACK_UP = 'ip link set lo up && ip address add 127.0.0.2/8 dev lo';
+export const LOOPBACK_UP = 'ip link set lo up && ip address add 127.0.0.2/8 dev lo';
 
 const run = (program: string, words: string[]): Promise<{ stdout: string }> =>
   promisify(execFile)(program, words, { env: { PATH } });
@@ -50,7 +50,7 @@ export class SlurmCluster {
     for (const part of ['bin', 'state', 'log', 'munge'])
       mkdirSync(join(this.dir, part), { recursive: true, mode: 0o755 });
     writeFileSync(join(this.dir, 'munge/key'), randomBytes(128), { mode: 0o600 });
-    writeFileSync(join(this.dir, 'slurm.conf'), this.#configuration(name, cpus));
+    writeFileSync(join(this.dir, 'slurm.conf'), slurmConfiguration({ name, dir: this.dir, cpus }));
     try {
       await this.#makeNamespace();
       const munge = { key: 'munge/key', pid: 'munged.pid', log: 'log/munged.log', seed: 'munge/seed' };
@@ -137,38 +137,5 @@ export class SlurmCluster {
     const isGone = (): boolean => !existsSync(`/proc/${pid}/exe`);
     await until(isGone, { timeoutMs: STOP_TIMEOUT_MS }).catch(() => process.kill(pid, 'SIGKILL'));
     rmSync(join(this.dir, `${name}.pid`), { force: true });
-  }
-
-  #configuration(name: string, cpus: number[]): string {
-    const [{ dir }, host, { username }] = [this, hostname().split('.')[0], userInfo()];
-    const nodes = cpus.map(
-      (count, at) =>
-        `NodeName=n${at + 1} NodeHostname=${host} NodeAddr=127.0.0.1 Port=${6818 + at} CPUs=${count} RealMemory=${2000 * count}`,
-    );
-    return `ClusterName=${name}
-SlurmctldHost=${host}(127.0.0.1)
-SlurmUser=${username}
-SlurmdUser=${username}
-AuthInfo=socket=${dir}/munge/socket
-StateSaveLocation=${dir}/state
-SlurmdSpoolDir=${dir}/spool-%n
-SlurmctldPidFile=${dir}/slurmctld.pid
-SlurmdPidFile=${dir}/slurmd-%n.pid
-SlurmctldLogFile=${dir}/log/slurmctld.log
-SlurmdLogFile=${dir}/log/slurmd-%n.log
-JobCompType=jobcomp/filetxt
-JobCompLoc=${dir}/log/completions
-ProctrackType=proctrack/linuxproc
-TaskPlugin=task/none
-MailProg=/bin/true
-SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
-SlurmdParameters=config_overrides
-ReturnToService=2
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1
-${nodes.join('\n')}
-PartitionName=main Nodes=ALL Default=YES
-PartitionName=short Nodes=n1 MaxTime=10
-`;
   }
 }

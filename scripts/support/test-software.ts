@@ -13,6 +13,10 @@ export const TEST_SOFTWARE = {
   /** A conda-forge environment with Python, pip and numpy. */
   numpyEnvironment: join(TEST_SOFTWARE_DIR, 'numpy'),
   apptainer: join(TEST_SOFTWARE_DIR, 'apptainer/bin/apptainer'),
+  /** These three were installed for other paths, at which they must be mounted. */
+  lmod: join(TEST_SOFTWARE_DIR, 'lmod'),
+  miniforge: join(TEST_SOFTWARE_DIR, 'miniforge'),
+  analysisEnvironment: join(TEST_SOFTWARE_DIR, 'analysis'),
   /** The root file system of a minimal Debian 12. */
   debianTar: join(TEST_SOFTWARE_DIR, 'debian.tar'),
 };

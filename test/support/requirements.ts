@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { smallDiskProblem } from '@intertie/sim-harness';
 import { sandboxProblem } from '../../packages/execution/src/runtime/bubblewrap.ts';
 import { chromiumProblem, firefoxProblem } from '../../scripts/support/browser.ts';
+import { privateMachineProblem } from '../../scripts/support/private-machine.ts';
 import { slurmProblem } from '../../scripts/support/slurm-cluster.ts';
 import { imageToolsProblem, testSoftwareProblem } from '../../scripts/support/test-software.ts';
 import { firstReleaseProblem } from './first-release.ts';
@@ -43,6 +44,20 @@ const NEEDS = {
       ['/usr/bin/python3', '/usr/bin/Rscript'].every((path) => existsSync(path))
         ? undefined
         : 'Python or R is not installed (apt install python3-venv r-base-core)',
+  ],
+  tracing: [
+    'traced copies',
+    () => (spawnSync('strace', ['-V']).error ? 'strace is not installed (apt install strace)' : undefined),
+  ],
+  travelSites: [
+    'Slurm jobs that travel',
+    () =>
+      privateMachineProblem() ??
+      (['/usr/bin/strace', '/usr/bin/snakemake', '/usr/share/modules/init/bash'].every((path) =>
+        existsSync(path),
+      )
+        ? (testSoftwareProblem() ?? slurmProblem())
+        : 'their programs are not installed (apt install strace snakemake environment-modules)'),
   ],
   tcsh: [
     'tcsh scripts',
