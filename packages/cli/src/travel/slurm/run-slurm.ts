@@ -8,6 +8,7 @@ const IGNORED_VARIABLES = /^(SQUEUE_|SCONTROL_|SINFO_|SCANCEL_|SLURM_CLUSTERS$|S
 
 const FIXED_VARIABLES = {
   LC_ALL: 'C',
+  TZ: 'UTC0',
   SLURM_TIME_FORMAT: '%s',
   // Without these two, squeue cuts long lists of an array's tasks short, and merges tasks that differ.
   SLURM_BITSTR_LEN: '0',
@@ -19,7 +20,7 @@ export class SlurmError extends Error {
   override name = 'SlurmError';
 }
 
-/** Runs one of Slurm's commands from the PATH, with no shell. Times are printed in seconds since 1970. */
+/** Runs one of Slurm's commands from the PATH, with no shell. Times are given in UTC, and printed in seconds since 1970. */
 export function runSlurm(program: string, words: string[]): Promise<string> {
   const inherited = Object.entries(process.env).filter(([name]) => !IGNORED_VARIABLES.test(name));
   const options = {
