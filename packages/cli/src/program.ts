@@ -1,5 +1,6 @@
 import manifest from '../../../package.json' with { type: 'json' };
 import { baseProgram, run } from './command-line.ts';
+import { addAllowCommand } from './commands/allow.ts';
 import { addAuditCommands } from './commands/audit.ts';
 import { addBackupCommands } from './commands/backup.ts';
 import type { CliCommand } from './commands/command.ts';
@@ -36,6 +37,7 @@ export function buildProgram(): CliCommand {
 
   program.commandsGroup('Running jobs:');
   addSubmitCommands(program);
+  addAllowCommand(program);
   addStatusCommands(program);
   addResultCommands(program);
   addLoginCommands(program);

@@ -1,9 +1,59 @@
 import type { ReasonWording } from './wording.ts';
 
-/** Reasons that lie in the rules for what may leave. */
+/** Reasons that lie in the rules for what may leave, and for what may come back. */
 export const SNAPSHOT_REASONS = {
+  'directory-not-allowed': (path) => ({
+    reason: `It runs in ${path}, which is in no allowed directory.`,
+    cure: 'If partners may read that directory, run `intertie allow` on it. A whole home directory cannot be allowed.',
+  }),
   'not-allowed': (path) => ({
     reason: `It uses ${path}, which is in no allowed directory.`,
-    cure: 'If partners may read it, run `intertie allow` on its directory.',
+    cure: "If partners may read it, run `intertie allow` on it or on its directory. The site's administrator can export the site's software.",
+  }),
+  excluded: (path) => ({
+    reason: `It uses ${path}, which you have kept back with --except, under this name or another.`,
+    cure: 'If partners may read it, remove its directory with `intertie allow --remove`, and allow that anew.',
+  }),
+  'never-leaves': (path) => ({ reason: `It uses ${path}, which this site lets no job take to a partner.` }),
+  credential: (path) => ({
+    reason: `It uses ${path}, which is a credential, or holds a password, a token or a key.`,
+    cure: 'If the job does not need the secret, move that to a file which the job does not read.',
+  }),
+  'own-files': (path) => ({ reason: `It uses ${path}, which is one of Intertie's own files.` }),
+  'no-common-site': (path) => ({
+    reason: `It uses ${path}, and no partner may receive both that and its other files.`,
+    cure: 'Give those directories a site in common, with `intertie allow --sites`.',
+  }),
+  unreadable: (path) => ({ reason: `It uses ${path}, which you may not read.` }),
+  'not-public': (path) => ({ reason: `It uses ${path}, a file of the system that not everybody may read.` }),
+  'odd-entry': (path) => ({
+    reason: `It lists ${path}, which holds a socket, a pipe, a device, or a name that is too long or not UTF-8.`,
+    cure: 'Remove or rename that entry.',
+  }),
+  'too-many-entries': (path) => ({
+    reason: `It lists ${path}, which holds more entries than a copy can be shown.`,
+    cure: 'Spread its files over several directories.',
+  }),
+  'cannot-mount': (path) => ({
+    reason: `It runs or keeps its log in ${path}, which a copy cannot be given.`,
+    cure: 'Make sure that the directory exists, and choose one of your own.',
+  }),
+  'too-many-trees': (limit) => ({
+    reason: `Its files and its software lie in more than ${limit} separate places.`,
+  }),
+  'writes-not-allowed': (path) => ({
+    reason: `It writes ${path}, which is in no directory that is allowed for its partners.`,
+    cure: 'If partners may read and write there, run `intertie allow` on that directory.',
+  }),
+  'writes-dot-file': (path) => ({
+    reason: `It writes ${path}, and no partner may change the dot files of a home directory.`,
+  }),
+  'writes-software': (path) => ({
+    reason: `It writes ${path}, and no partner may change installed software.`,
+    cure: 'Install packages before you submit the job.',
+  }),
+  'writes-version-control': (path) => ({
+    reason: `It writes ${path}, and no partner may change the files of version control.`,
+    cure: 'Commit after the job, or in a job of its own.',
   }),
 } satisfies Record<string, ReasonWording>;

@@ -1,11 +1,18 @@
-/** A directory that its user has allowed to travel. */
+/** A directory, or one file such as ~/.bashrc, that its user has allowed to travel. */
 export interface AllowedDirectory {
   /** Its real path. */
   path: string;
   /** The only sites that may receive its files, by name. */
   sites?: string[];
-  /** Globs for what never leaves it. */
+  /** Globs for what never leaves it. One with no "/" matches a name at any depth. */
   except: string[];
+}
+
+/** What a user has decided with `intertie allow`. */
+export interface UserPolicy {
+  allowed: AllowedDirectory[];
+  /** For a variable that looks secret, by its name: whether a copy gets it, or runs without it. */
+  variables: Record<string, 'send' | 'omit'>;
 }
 
 /** What a site's administrator has decided for all its users' Slurm jobs. */
@@ -24,9 +31,11 @@ export interface SitePolicy {
   deliveryPartition?: string;
 }
 
-/** All that decides which files may leave, and which may be written. */
-export interface TravelRules extends SitePolicy {
-  allowed: AllowedDirectory[];
-  /** The real path of the user's home directory. */
+/** All that decides which files may leave, and which may be written. Its paths are real paths. */
+export interface TravelRules extends SitePolicy, UserPolicy {
   homeDir: string;
+  /** Where Intertie keeps the user's settings, records and caches. */
+  ownDirs: string[];
+  /** What the links among the home directory's dot files lead to, as when ~/.local lies on scratch space. */
+  dotFileTargets: string[];
 }

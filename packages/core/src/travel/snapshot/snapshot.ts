@@ -1,20 +1,29 @@
+import type { HomeReason } from '../reasons/home-reason.ts';
+import type { Sites } from '../rules/sites.ts';
+
 /** What a copy was shown at one real path, and how that path stood at home then. */
 export interface SnapshotEntry {
   type: 'file' | 'directory' | 'link' | 'special';
   mode: number;
   bytes: number;
   mtimeUs: number;
-  /** Differs after any change to the entry at home. */
+  /** Differs after any change to the entry at home: its inode, size, mtime and ctime, with times in nanoseconds. */
   version: string;
   link?: string;
   /** A file's bytes were sent, or a directory shows all of home's names. */
   isComplete: boolean;
+  /** Why no later snapshot would complete it either. */
+  withheld?: HomeReason['kind'];
+  /** A file that has other hard links at home, which the copy may not have been shown. */
+  hasOtherNames?: true;
 }
 
 /** The files that a copy was given, apart from the system. */
 export interface Snapshot {
   /** When the first of them was looked at, by home's clock. */
   takenAt: number;
+  /** The only sites that may receive it. */
+  sites?: Sites;
   mounts: { path: string; isWritable: boolean }[];
   /** Undefined if the copy was shown nothing at that real path. */
   entryAt(path: string): SnapshotEntry | undefined;
