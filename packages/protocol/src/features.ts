@@ -23,9 +23,20 @@ const FEATURES: readonly Feature[] = [
   ...Object.values(FEATURE_OF_OPTION).filter((feature) => feature !== null),
 ];
 
-/** What a site or a worker advertises. Nothing can be mounted without a sandbox. */
-export function advertisedFeatures({ isSandboxed }: { isSandboxed: boolean }): Feature[] {
-  return FEATURES.filter((feature) => isSandboxed || feature !== 'mounts');
+/** An up-to-date site may lack these too. */
+const SANDBOX_FEATURES: readonly Feature[] = ['mounts', 'tracing'];
+
+/** What a site or a worker advertises. Nothing can be mounted or traced without a sandbox. */
+export function advertisedFeatures({
+  isSandboxed,
+  traces = true,
+}: {
+  isSandboxed: boolean;
+  traces?: boolean;
+}): Feature[] {
+  return FEATURES.filter(
+    (feature) => (isSandboxed || !SANDBOX_FEATURES.includes(feature)) && (traces || feature !== 'tracing'),
+  );
 }
 
 /** The features that a host needs in order to obey these options. */
@@ -47,8 +58,8 @@ export function featureOfTag(tag: string): string | undefined {
   return tag.startsWith(TAG_PREFIX) ? tag.slice(TAG_PREFIX.length) : undefined;
 }
 
-/** The features that a site lacks for being older. One that lacks only `mounts` has no sandbox instead. */
+/** The features that a site lacks for being older. One with no sandbox, or that takes no copies, is not older. */
 export function lackedFeatures(advertised: readonly string[] = []): Feature[] {
   const lacked = FEATURES.filter((feature) => !advertised.includes(feature));
-  return lacked.every((feature) => feature === 'mounts') ? [] : lacked;
+  return lacked.every((feature) => SANDBOX_FEATURES.includes(feature)) ? [] : lacked;
 }

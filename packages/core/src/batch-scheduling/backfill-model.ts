@@ -1,11 +1,11 @@
 // What a batch system that we do not control would do with one more task, judged from its listings.
-import type { Abi, Needs } from '@intertie/protocol';
+import type { Needs } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
 import type { Launch, Machines } from '../backend/backend.ts';
 import { mergeGaps, NodeClasses } from '../local-scheduling/node-classes.ts';
 import { expectedEndMs, UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
-import { isKnownToHave } from '../resources/abi.ts';
 import { FreeGaps } from '../resources/free-gaps.ts';
+import { canExecute, type NodeKind } from '../resources/match.ts';
 import { perRank, type Resources, timesFitting } from '../resources/resources.ts';
 import type { ListedNode } from './listings.ts';
 
@@ -89,11 +89,12 @@ export function wouldStart(availability: Availability, task: Launch): boolean {
 }
 
 /** Whether these nodes could run the task once they are idle, with its ranks on any of them. */
-export function couldHold(nodes: readonly (Resources & Abi)[], needs: Needs): boolean {
+export function couldHold(nodes: readonly (Resources & NodeKind)[], needs: Needs): boolean {
   const each = perRank(needs);
+  const kind = { ...needs, platform: undefined };
   let ranks = needs.ranks ?? 1;
   return nodes.some((node) => {
-    if (isKnownToHave(node, { cpuLevel: needs.cpuLevel })) ranks -= timesFitting(each, node);
+    if (canExecute(node, kind)) ranks -= timesFitting(each, node);
     return ranks <= 0;
   });
 }

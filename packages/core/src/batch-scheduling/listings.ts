@@ -1,10 +1,10 @@
 // What a batch system reports, in terms that suit any of them. Each system translates its own states into these.
-import type { Abi, AttemptKey, Cause } from '@intertie/protocol';
+import type { Abi, AttemptKey, Cause, SystemIdentity } from '@intertie/protocol';
 import type { Resources } from '../resources/resources.ts';
 import type { Queue } from './settings.ts';
 
 /** A node is listed once for each partition that it is in. The last list is stored with these field names. */
-export interface ListedNode extends Resources, Abi {
+export interface ListedNode extends Resources, Abi, SystemIdentity {
   name: string;
   allocatedCpus: number;
   /** The node's unused resources. This is absent while the node takes no jobs. */

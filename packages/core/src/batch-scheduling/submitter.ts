@@ -1,5 +1,5 @@
 import { union } from 'es-toolkit';
-import { isKnownToHave } from '../resources/abi.ts';
+import { canExecute } from '../resources/match.ts';
 import type { BatchJob } from './batch-job.ts';
 import { type Cooldowns, EXCLUDING_NODES } from './cooldowns.ts';
 import { maxMsOf, nodesIn } from './listings.ts';
@@ -85,8 +85,8 @@ export class Submitter {
     const jobLimitMs = paddedLimitMs(launch, heldMs, this.settings.graceMs, maxMs);
     const avoided = this.cooldowns.has(EXCLUDING_NODES) ? [] : this.rated.excludedFor(job);
     job.excludesNodes = avoided.length > 0;
-    const { cpuLevel } = launch.needs;
-    const unfit = nodes.flatMap((node) => (isKnownToHave(node, { cpuLevel }) ? [] : node.name));
+    const kind = { ...launch.needs, platform: undefined };
+    const unfit = nodes.flatMap((node) => (canExecute(node, kind) ? [] : node.name));
     const excludedNodes = union(unfit, avoided);
     job.stage = 'sending';
     job.handle.submit({ queue, spansNodes, excludedNodes, jobLimitMs, holdMs: heldMs }, (answer) => {

@@ -22,6 +22,8 @@ export interface Rate {
 
 export interface GuestRules {
   accept: boolean;
+  /** If false, no traced copy of a partner's Slurm job runs here. */
+  acceptsCopies: boolean;
   from: SiteList;
   /** CPUs that guests never get, so that the site's own users need not wait for guests to end. */
   keptCpus: number;
@@ -42,6 +44,8 @@ export interface UserForwarding {
 
 export interface ForwardingRules {
   mode: ForwardingMode;
+  /** If false, no copy of a Slurm job leaves. */
+  sendsCopies: boolean;
   /** The outer limit: no user's or group's list can add to it. */
   to: SiteList;
   users: ReadonlyMap<string, UserForwarding>;
@@ -71,8 +75,16 @@ export interface Rules {
 export const OPEN_RULES: Rules = {
   admitsIntroduced: false,
   introduces: false,
-  guests: { accept: true, from: {}, keptCpus: 0, overall: {}, each: {}, byPeer: new Map() },
-  forwarding: { mode: 'always', to: {}, users: new Map(), groups: [] },
+  guests: {
+    accept: true,
+    acceptsCopies: true,
+    from: {},
+    keptCpus: 0,
+    overall: {},
+    each: {},
+    byPeer: new Map(),
+  },
+  forwarding: { mode: 'always', sendsCopies: true, to: {}, users: new Map(), groups: [] },
   tags: { defaults: [], keptTo: new Map() },
   tickets: { byUser: new Map(), usual: 1 },
 };

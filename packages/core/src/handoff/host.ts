@@ -6,7 +6,7 @@ import type { AuditTrail } from '../audit/trail.ts';
 import { attemptKey, type BackendChange, type Launch } from '../backend/backend.ts';
 import type { Context } from '../context/context.ts';
 import { inputsOf, isEmpty, launchOf } from '../jobs/launch.ts';
-import { bareOutcome, isSiteFailure } from '../jobs/verdict.ts';
+import { bareOutcome, isFailedCopy, isSiteFailure } from '../jobs/verdict.ts';
 import { featuresOf } from '../prediction/features.ts';
 import type { Sharing } from '../sharing/sharing.ts';
 import type { Admission } from './admission.ts';
@@ -228,7 +228,7 @@ export class Host {
     const ranMs =
       outcome.runtimeMs || (guest.stage.kind === 'running' ? this.context.nowMs - guest.startedAtMs : 0);
     // Missing inputs may be the origin's fault, and an origin must not be able to lower our own rating.
-    if (guest.leaving?.kind !== 'failed')
+    if (guest.leaving?.kind !== 'failed' && !isFailedCopy(work, outcome))
       this.outcomes.observe(featuresOf(work, true), this.context.settings.self, outcome, ranMs);
     if (!isSiteFailure(outcome)) this.favours.add(origin, 'givenCpuMs', work.needs.cpus * ranMs);
     this.trail.guestEnded(guest, outcome, ranMs);

@@ -15,7 +15,14 @@ import {
   type PastAttempt,
   votesOf,
 } from '../jobs/task.ts';
-import { bareOutcome, isSiteFailure, judge, sanitiseOutcome, type VerdictContext } from '../jobs/verdict.ts';
+import {
+  bareOutcome,
+  isFailedCopy,
+  isSiteFailure,
+  judge,
+  sanitiseOutcome,
+  type VerdictContext,
+} from '../jobs/verdict.ts';
 import type { Matchmaker } from '../matching/matchmaker.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { Favours } from './favours.ts';
@@ -148,10 +155,12 @@ export class Settlement {
 
   #learn(job: OpenJob, task: OpenTask, { site, outcome }: PastAttempt, ranMs: number): void {
     const isHome = site === this.context.settings.self;
-    this.outcomes.observe(job.features, site, outcome, ranMs);
+    const isEvidence = !isFailedCopy(job.record.work, outcome);
+    if (isEvidence) this.outcomes.observe(job.features, site, outcome, ranMs);
     if (isHome && outcome.cause === 'completed') job.hasSucceededAtHome = true;
     if (outcome.cause === 'completed') this.matchmaker.compatibility.onSuccess(job, site);
-    if (isIncompatibility(outcome)) this.matchmaker.compatibility.onIncompatible(job, site, outcome);
+    if (isEvidence && isIncompatibility(outcome))
+      this.matchmaker.compatibility.onIncompatible(job, site, outcome);
     if (isSiteFailure(outcome)) return;
     this.outcomes.settleSuspicion(task);
     if (!isHome) this.favours.add(site, 'receivedCpuMs', job.features.cpus * ranMs);

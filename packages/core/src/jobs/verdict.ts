@@ -1,4 +1,4 @@
-import { LIMITS, type Outcome } from '@intertie/protocol';
+import { LIMITS, type Outcome, type Work } from '@intertie/protocol';
 import { CAUSE_FACTS } from './causes.ts';
 import { isIncompatibility } from './incompatibility.ts';
 import type { JobSpec } from './job.ts';
@@ -73,7 +73,8 @@ export function judge(
     return { kind: 'close', state: blame === 'site' ? 'lost' : 'failed' };
   }
 
-  if (job.atMostOnce) return { kind: 'close', state: 'failed' };
+  // A copy most often fails for a file that it was not sent, which no other site would have either.
+  if (job.atMostOnce || job.work.traced) return { kind: 'close', state: 'failed' };
   if (isIncompatibility(outcome)) {
     const tries = task.history.filter((past) => isIncompatibility(past.outcome)).length;
     if (tries >= MAX_SITE_FAILURES) return usersFailure(job, task);
@@ -102,6 +103,11 @@ function usersFailure(job: JobSpec, task: OpenTask): Verdict {
 export function isSiteFailure(outcome: Outcome): boolean {
   const { blame } = CAUSE_FACTS[outcome.cause];
   return blame === 'site' || blame === 'site-before-start';
+}
+
+/** Whether the outcome is only that of a copy which did not succeed. That says nothing about a site or a node. */
+export function isFailedCopy({ traced }: Pick<Work, 'traced'>, outcome: Outcome): boolean {
+  return traced !== undefined && outcome.cause !== 'completed' && !isSiteFailure(outcome);
 }
 
 /** Whether the task hit a limit that the site set and not the user. Another site's limit may be higher. */

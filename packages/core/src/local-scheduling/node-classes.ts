@@ -5,8 +5,10 @@ import { fits, type Resources } from '../resources/resources.ts';
 
 type Hardware = Omit<NodeClass, 'nodes'>;
 
-function shapeOf({ cpus, memoryBytes, gpus, platform, cpuLevel, libc }: Hardware): string {
-  return `${platform} ${cpuLevel} ${libc} ${cpus} ${memoryBytes} ${gpus}`;
+const SOFTWARE_AND_CPU = ['cpuLevel', 'libc', 'system', 'cpuModel'] as const;
+
+function shapeOf({ cpus, memoryBytes, gpus, platform, cpuLevel, libc, system, cpuModel }: Hardware): string {
+  return `${platform} ${cpuLevel} ${libc} ${system} ${cpuModel} ${cpus} ${memoryBytes} ${gpus}`;
 }
 
 /** Machines with GPUs and large machines come first, since a demanding task has few others to choose from. */
@@ -22,9 +24,19 @@ export class NodeClasses {
   constructor(machines: readonly Hardware[]) {
     const shapes = new Map<string, NodeClass>();
     for (const machine of machines.toSorted(largestFirst)) {
-      const { cpus, memoryBytes, gpus, platform, cpuLevel, libc } = machine;
+      const { cpus, memoryBytes, gpus, platform, cpuLevel, libc, system, cpuModel } = machine;
       const nodes = 1 + (shapes.get(shapeOf(machine))?.nodes ?? 0);
-      shapes.set(shapeOf(machine), { nodes, cpus, memoryBytes, gpus, platform, cpuLevel, libc });
+      shapes.set(shapeOf(machine), {
+        nodes,
+        cpus,
+        memoryBytes,
+        gpus,
+        platform,
+        cpuLevel,
+        libc,
+        system,
+        cpuModel,
+      });
     }
     const groups = [...shapes].map(([shape, nodeClass]) => ({ shapes: [shape], nodeClass }));
     while (groups.length > LIMITS.nodeClasses) mergeClosestClasses(groups);
@@ -61,7 +73,7 @@ function mergeClosestClasses(groups: { shapes: string[]; nodeClass: NodeClass }[
     if (!into) return [];
     const lost = (resource: keyof Resources): number =>
       1 - (into.nodeClass[resource] + 1) / (larger[resource] + 1);
-    const isAlike = larger.cpuLevel === into.nodeClass.cpuLevel && larger.libc === into.nodeClass.libc;
+    const isAlike = SOFTWARE_AND_CPU.every((part) => larger[part] === into.nodeClass[part]);
     return { at, from, into, loss: lost('cpus') + lost('memoryBytes') + lost('gpus') + (isAlike ? 0 : 1) };
   });
   const best = minBy(merges, ({ loss }) => loss);
@@ -69,6 +81,8 @@ function mergeClosestClasses(groups: { shapes: string[]; nodeClass: NodeClass }[
   if (!best) return;
   best.into.shapes.push(...best.from.shapes);
   Object.assign(best.into.nodeClass, commonAbi(best.into.nodeClass, best.from.nodeClass));
+  for (const part of ['system', 'cpuModel'] as const)
+    if (best.into.nodeClass[part] !== best.from.nodeClass[part]) best.into.nodeClass[part] = undefined;
   best.into.nodeClass.nodes += best.from.nodeClass.nodes;
 }
 

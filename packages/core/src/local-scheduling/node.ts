@@ -1,11 +1,11 @@
-import type { Abi } from '@intertie/protocol';
+import type { Abi, SystemIdentity } from '@intertie/protocol';
 import type { AttemptKey } from '../backend/backend.ts';
 import { canExecute } from '../resources/match.ts';
 import { fits, minus, plus, type Resources } from '../resources/resources.ts';
 import { EvictionBackoff } from './eviction-backoff.ts';
 import { expectedEndMs, type SchedulerRequest } from './request.ts';
 
-export interface NodeSpec extends Resources, Abi {
+export interface NodeSpec extends Resources, Abi, SystemIdentity {
   id: string;
   platform: string;
   /** Absent if the node has all of the site's tags. */

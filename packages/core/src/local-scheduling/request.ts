@@ -1,5 +1,6 @@
 import type { Needs } from '@intertie/protocol';
 import type { Launch } from '../backend/backend.ts';
+import type { NodeKind } from '../resources/match.ts';
 import type { Resources } from '../resources/resources.ts';
 import { HOUR_MS } from '../util/time.ts';
 
@@ -8,8 +9,8 @@ export const UNKNOWN_WAIT_MS = 8 * HOUR_MS;
 
 export interface SchedulerRequest
   extends Pick<Launch, 'key' | 'guest' | 'timeLimitMs' | 'expectedMs'>,
-    Partial<Pick<Launch, 'supplier' | 'owner' | 'attempt' | 'interactive'>> {
-  needs: Resources & Pick<Needs, 'platform' | 'cpuLevel' | 'programs'> & { tags?: readonly string[] };
+    Partial<Pick<Launch, 'supplier' | 'owner' | 'attempt' | 'interactive' | 'traced'>> {
+  needs: Resources & NodeKind & Pick<Needs, 'programs'> & { tags?: readonly string[] };
 }
 
 /** A task that has outlived its estimate is expected to run as long again, up to its limit. */

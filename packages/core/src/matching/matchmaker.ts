@@ -169,8 +169,9 @@ export class Matchmaker {
   }
 
   #unfitReason(job: JobDemands, inputBytes: number, site: SiteId): Obstacle | undefined {
-    if (job.sites && !job.sites.includes(site)) return 'not-permitted';
     const { self, soleUser = job.work.owner } = this.context.settings;
+    if (site === self && job.work.traced) return 'has-original';
+    if (job.sites && !job.sites.includes(site)) return 'not-permitted';
     if (site === self)
       return job.work.owner === soleUser ? mismatch(this.home.profile, job.work.needs) : 'no-sandbox';
     return this.sharing.obstacleTo(site, job) ?? unfitReasonAtPeer(this.peers.get(site), job, inputBytes);

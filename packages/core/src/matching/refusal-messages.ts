@@ -10,6 +10,7 @@ import { uniq } from 'es-toolkit';
 import { OBSTACLE_WORDS, type Obstacle, type RuledOut } from '../jobs/decision.ts';
 import type { JobSpec } from '../jobs/job.ts';
 import { partLacked } from '../resources/abi.ts';
+import type { NodeKind } from '../resources/match.ts';
 import { otherVersionsOf, tagMeeting } from '../resources/tags.ts';
 
 const MAX_SITES_NAMED = 5;
@@ -52,7 +53,21 @@ export function describeObstacle(obstacle: Obstacle, needs: Needs, profile: Prof
   if (obstacle === 'platform') return `is ${profile?.nodeClasses[0]?.platform}, not ${needs.platform}`;
   if (obstacle === 'cpu-level' || obstacle === 'programs')
     return describeOldNodes(obstacle, needs, profile?.nodeClasses ?? []);
+  if (obstacle === 'system' || obstacle === 'cpu-model')
+    return describeOtherNodes(obstacle, needs, profile?.nodeClasses ?? []);
   return OBSTACLE_WORDS[obstacle];
+}
+
+function describeOtherNodes(
+  obstacle: 'system' | 'cpu-model',
+  needs: Needs,
+  nodes: readonly NodeKind[],
+): string {
+  const [part, verb] =
+    obstacle === 'system' ? (['system', 'runs the system'] as const) : (['cpuModel', 'has the CPU'] as const);
+  const others = uniq(nodes.flatMap((node) => (node[part] === needs[part] ? [] : (node[part] ?? []))));
+  if (others.length === 0) return OBSTACLE_WORDS[obstacle];
+  return `${verb} ${others.slice(0, MAX_VERSIONS_NAMED).join(' and ')}, not ${needs[part]}`;
 }
 
 function describeOldNodes(obstacle: 'cpu-level' | 'programs', needs: Needs, nodes: readonly Abi[]): string {
@@ -75,21 +90,38 @@ function describeMissingTag(needs: Needs, offered: readonly string[]): string {
   return `lacks the tag ${missing}${others.length > 0 ? `, but has ${others.join(', ')}` : ''}`;
 }
 
-export function noSiteFitsMessage(
-  needs: Needs,
-  ruledOut: readonly RuledOut[],
-  describe: (site: SiteId) => { name: string; profile: Profile | undefined },
-): string {
-  const permitted = ruledOut.filter(({ obstacle }) => obstacle !== 'not-permitted');
+type DescribeSite = (site: SiteId) => { name: string; profile: Profile | undefined };
+
+function describeSites(needs: Needs, ruledOut: readonly RuledOut[], describe: DescribeSite): string {
+  const permitted = ruledOut.filter(
+    ({ obstacle }) => obstacle !== 'not-permitted' && obstacle !== 'has-original',
+  );
   const reasons = permitted.slice(0, MAX_SITES_NAMED).map(({ site, obstacle }) => {
     const { name, profile } = describe(site);
     return `${name} ${describeObstacle(obstacle, needs, profile)}`;
   });
   if (permitted.length > MAX_SITES_NAMED)
     reasons.push(`${permitted.length - MAX_SITES_NAMED} more do not fit either`);
+  return reasons.join('; ');
+}
+
+/** It names no remedy, since the user of `intertie sbatch` has none of the flags of a job. */
+export function noPartnerFitsMessage(
+  needs: Needs,
+  ruledOut: readonly RuledOut[],
+  describe: DescribeSite,
+): string {
+  return `No partner could run a copy: ${describeSites(needs, ruledOut, describe) || 'this site has none that may receive it'}.`;
+}
+
+export function noSiteFitsMessage(
+  needs: Needs,
+  ruledOut: readonly RuledOut[],
+  describe: DescribeSite,
+): string {
   const remedies = new Set(ruledOut.flatMap(({ obstacle }) => REMEDIES[obstacle] ?? []));
   if ((needs.ranks ?? 1) > 1) remedies.add('lower --tasks');
-  return `No known site could ever run this job: ${reasons.join('; ')}. To run it, ${[...remedies, 'join a site that can'].join(', or ')}.`;
+  return `No known site could ever run this job: ${describeSites(needs, ruledOut, describe)}. To run it, ${[...remedies, 'join a site that can'].join(', or ')}.`;
 }
 
 /** Why the sites that fit cannot meet --min-reliability or --verify. At least one site must fit. */

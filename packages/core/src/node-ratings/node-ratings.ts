@@ -2,7 +2,7 @@ import type { Cause, Needs, Outcome } from '@intertie/protocol';
 import type { Launch } from '../backend/backend.ts';
 import { CAUSE_FACTS } from '../jobs/causes.ts';
 import { isIncompatibility } from '../jobs/incompatibility.ts';
-import { QUICK_FAILURE_MS } from '../jobs/verdict.ts';
+import { isFailedCopy, QUICK_FAILURE_MS } from '../jobs/verdict.ts';
 import type { Evidence } from '../reputation/evidence.ts';
 import { BoundedMap } from './bounded-map.ts';
 import type { FailureStreak, NodeFailure } from './failure-streak.ts';
@@ -17,7 +17,7 @@ const MAX_FAILURES_PER_TASK = 8;
 const COST_STEP = 0.25;
 const NO_NODES: ReadonlySet<string> = new Set();
 
-export type RatedTask = Partial<Pick<Launch, 'supplier' | 'owner' | 'attempt'>> & {
+export type RatedTask = Partial<Pick<Launch, 'supplier' | 'owner' | 'attempt' | 'traced'>> & {
   needs?: Pick<Needs, 'programs'>;
 };
 
@@ -72,6 +72,7 @@ export class NodeRatings {
   ): Outcome {
     const { nodeInDoubt: _, ...plain } = outcome;
     for (const streak of this.#streaks(node, ownerOf(task))) streak.onEnd();
+    if (isFailedCopy(task, outcome)) return plain;
     if (
       isIncompatibility(outcome) &&
       this.#oldNodes.onIncompatible(keysOf(task), node, outcome, abis, hasOther)

@@ -28,11 +28,15 @@ function digest32(words: readonly string[]): number {
 }
 
 export function featuresOf(
-  { owner, command, env, inputs, needs, timeLimitMs = 0 }: Work,
+  { owner, command, env, inputs, needs, traced, timeLimitMs = 0 }: Work,
   isGuest = false,
 ): Features {
-  const program = digest32(command.slice(0, 1));
-  const details = digest32([...command.slice(1), ...env, inputs ? contentHashOf(inputs) : '']);
+  // Every copy has the same start script for its command, so only its key tells one script from another.
+  const scriptKey = traced?.scriptKey;
+  const program = digest32(scriptKey ? [scriptKey] : command.slice(0, 1));
+  const details = scriptKey
+    ? program
+    : digest32([...command.slice(1), ...env, inputs ? contentHashOf(inputs) : '']);
   return {
     workload: digest32([`${program} ${details} ${needs.cpus}`]),
     user: isGuest ? undefined : digest32([owner]),

@@ -11,29 +11,45 @@ export type Mismatch =
   | 'platform'
   | 'cpu-level'
   | 'programs'
+  | 'system'
+  | 'cpu-model'
   | 'tags'
   | 'out-of-date'
   | 'no-mounts'
+  | 'no-copies'
   | 'no-nodes';
 
 const CHECKS: [Mismatch, (node: NodeClass, needs: Needs) => boolean][] = [
   ['platform', (node, { platform }) => canExecute(node, { platform })],
+  ['system', (node, { system }) => canExecute(node, { system })],
+  ['cpu-model', (node, { cpuModel }) => canExecute(node, { cpuModel })],
   ['cpu-level', canExecute],
   ['gpus', (node, needs) => needs.gpus <= node.gpus],
   ['cpus', (node, needs) => needs.cpus <= node.cpus],
   ['memory', (node, needs) => needs.memoryBytes <= node.memoryBytes],
 ];
 
+/** The features that an up-to-date site may lack. */
+const MISMATCH_OF_FEATURE = new Map<string, Mismatch>([
+  ['mounts', 'no-mounts'],
+  ['tracing', 'no-copies'],
+]);
+
 export function suits(node: NodeClass | undefined, needs: Needs): boolean {
   return node !== undefined && fits(needs, node) && canExecute(node, needs);
 }
 
-/** Whether the node has the platform and the instruction set level that the user asked for. */
+/** What a node must be, whatever its size. */
+export type NodeKind = Pick<Needs, 'platform' | 'cpuLevel' | 'system' | 'cpuModel'>;
+
+/** Whether the node is known to be of the kind that the task asks for. */
 export function canExecute(
-  node: Pick<NodeClass, 'platform' | 'cpuLevel'> | undefined,
-  { platform, cpuLevel }: Pick<Needs, 'platform' | 'cpuLevel'>,
+  node: NodeKind | undefined,
+  { platform, cpuLevel, system, cpuModel }: NodeKind,
 ): boolean {
   if (platform !== undefined && platform !== node?.platform) return false;
+  if (system !== undefined && system !== node?.system) return false;
+  if (cpuModel !== undefined && cpuModel !== node?.cpuModel) return false;
   return cpuLevel === undefined || isKnownToHave(node, { cpuLevel });
 }
 
@@ -57,7 +73,7 @@ export function mismatch(profile: Profile, needs: Needs): Mismatch | undefined {
     const feature = featureOfTag(tag);
     if (feature === undefined && !tagMeeting(tag, tags)) return 'tags';
     if (feature !== undefined && !features?.includes(feature))
-      return feature === 'mounts' && !isOutOfDate(profile) ? 'no-mounts' : 'out-of-date';
+      return (isOutOfDate(profile) ? undefined : MISMATCH_OF_FEATURE.get(feature)) ?? 'out-of-date';
   }
   if (nodeClasses.some((node) => suits(node, needs))) return undefined;
   if (nodeClasses.length === 0) return 'no-nodes';

@@ -109,6 +109,7 @@ export class Sharing {
 
   /** Why the job may not be sent to this peer. A job that names its sites counts as having opted in. */
   obstacleTo(peer: SiteId, job: ForwardableJob): 'not-shared' | 'no-consent' | undefined {
+    if (job.work.traced && !this.#rules.forwarding.sendsCopies) return 'not-shared';
     const { mode, to } = forwardingPolicyOf(this.#rules.forwarding, job.work.owner);
     if (mode === 'never' || !isListed(to, this.members.nameOf(peer))) return 'not-shared';
     if (mode === 'opt-in' && !job.forward && !job.sites) return 'no-consent';

@@ -1,4 +1,5 @@
 import type { Gossip, SiteId } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import type { Context } from '../context/context.ts';
 import type { Members } from '../membership/members.ts';
 import type { Predictor } from '../prediction/predictor.ts';
@@ -118,6 +119,7 @@ function listedBytes(gossip: Gossip): number {
   const { profile, load, runtimes } = gossip;
   return (
     BYTES.nodeClass * profile.nodeClasses.length +
+    sumBy(profile.nodeClasses, ({ system = '', cpuModel = '' }) => system.length + cpuModel.length) +
     profile.tags.join('  ').length +
     BYTES.gap * load.gaps.length +
     BYTES.runtime * runtimes.length

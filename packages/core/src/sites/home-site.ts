@@ -124,14 +124,17 @@ export class HomeSite {
     const { takesGuests, rules } = this.sharing;
     const { each, overall } = rules.guests;
     const maxInputBytes = Math.min(each.spoolBytes ?? UNBOUNDED, overall.spoolBytes ?? UNBOUNDED);
+    const isSandboxed = !this.context.settings.isUnconfined;
+    const traces = isSandboxed && rules.guests.acceptsCopies;
     const isSame =
       known?.nodeClasses === nodeClasses &&
       known.tags.length === tags.length &&
       known.tags.every((tag, at) => tag === tags[at]) &&
       known.takesGuests === takesGuests &&
+      known.features?.includes('tracing') === traces &&
       known.maxInputBytes === maxInputBytes;
     if (isSame) return known;
-    const features = advertisedFeatures({ isSandboxed: !this.context.settings.isUnconfined });
+    const features = advertisedFeatures({ isSandboxed, traces });
     return { nodeClasses, tags: [...tags], takesGuests, maxInputBytes, spansNodes, features };
   }
 }

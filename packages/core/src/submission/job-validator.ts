@@ -3,7 +3,7 @@ import type { Context } from '../context/context.ts';
 import { type JobSpec, largestInputBytes, type TaskInputs } from '../jobs/job.ts';
 import { type JobTable, newJob } from '../jobs/job-table.ts';
 import type { Matchmaker } from '../matching/matchmaker.ts';
-import { noSiteFitsMessage, reliabilityProblem } from '../matching/refusal-messages.ts';
+import { noPartnerFitsMessage, noSiteFitsMessage, reliabilityProblem } from '../matching/refusal-messages.ts';
 import type { SurvivalModel } from '../matching/survival.ts';
 import type { Members } from '../membership/members.ts';
 import { cellsProblem, specProblem } from './spec-problems.ts';
@@ -30,7 +30,8 @@ export class JobValidator {
     const inputBytes = largestInputBytes(spec, taskInputs);
     if (matchmaker.fitsAnywhere(spec, inputBytes)) return this.#reliabilityProblem(spec, taskInputs);
     const { ruledOut } = matchmaker.fitting(spec, inputBytes);
-    return noSiteFitsMessage(spec.work.needs, ruledOut, (site) => ({
+    const message = spec.work.traced ? noPartnerFitsMessage : noSiteFitsMessage;
+    return message(spec.work.needs, ruledOut, (site) => ({
       name: members.nameOf(site),
       profile: matchmaker.profileOf(site),
     }));

@@ -52,5 +52,13 @@ export function specProblem(spec: JobSpec, tasksWithOwnInputs: number): string |
     return 'An interactive job cannot be verified. Drop one of the two.';
   const problem = workProblem(spec.work);
   if (problem) return `The job is not valid (${problem}). Correct that and submit again.`;
-  return indicesProblem(spec.indices) ?? ownInputsProblem(tasksWithOwnInputs);
+  return indicesProblem(spec.indices) ?? ownInputsProblem(tasksWithOwnInputs) ?? copyProblem(spec);
+}
+
+function copyProblem({ work: { traced, needs }, retries, verify, indices }: JobSpec): string | undefined {
+  if (!traced && (needs.system ?? needs.cpuModel) !== undefined)
+    return 'Only a traced job can ask for a system or a CPU model. Drop them.';
+  if (traced && (retries > 0 || verify !== undefined || countIndices(indices) > 1))
+    return 'A traced job is one run of one task, so it has no retries, no verification and no array. Drop them.';
+  return undefined;
 }

@@ -57,6 +57,7 @@ const peersSection = z.strictObject({
 const guestsSection = z
   .strictObject({
     accept: flag.default(true).describe("Whether to run partners' tasks."),
+    copies: flag.default(true).describe("Whether to run traced copies of partners' waiting Slurm jobs."),
     from: allowedSites.describe("Whose tasks to run, if not every member's."),
     except: sites.describe('Whose tasks not to run.'),
     keep_cpus: count(0, LIMITS.cpus).default(0).describe('CPUs that guests never hold.'),
@@ -107,6 +108,7 @@ export const sharingSections = {
 
 type Sections = z.output<z.ZodObject<typeof sharingSections>> & {
   tickets: { users: Record<string, number>; default: number };
+  travel: { enabled: boolean };
   tags: Record<string, { default?: boolean; partners?: string[] }>;
 };
 
@@ -114,12 +116,13 @@ function capsOf({ cpus, time, spool, rate }: z.output<typeof caps>): Caps {
   return { cpus, timeMs: time, spoolBytes: spool, rate };
 }
 
-export function rulesOf({ peers, guests, forwarding, tags, tickets }: Sections): Rules {
+export function rulesOf({ peers, guests, forwarding, tags, tickets, travel }: Sections): Rules {
   return {
     admitsIntroduced: peers.admit === 'introduced',
     introduces: peers.introduce,
     guests: {
       accept: guests.accept,
+      acceptsCopies: guests.copies,
       from: { only: guests.from, except: guests.except },
       keptCpus: guests.keep_cpus,
       overall: capsOf(guests),
@@ -128,6 +131,7 @@ export function rulesOf({ peers, guests, forwarding, tags, tickets }: Sections):
     },
     forwarding: {
       mode: forwarding.mode,
+      sendsCopies: travel.enabled,
       to: { only: forwarding.to, except: forwarding.except },
       users: new Map(Object.entries(forwarding.users)),
       groups: Object.values(forwarding.groups).map((group) => ({ ...group, users: new Set(group.users) })),

@@ -40,6 +40,10 @@ export class RerunBuilder {
     const { record } = job;
     if (record.partOf !== undefined)
       throw new UserError(`Job ${record.id} is a module of job ${record.partOf}. Rerun that one.`);
+    if (record.work.traced)
+      throw new UserError(
+        `Job ${record.id} is a copy of a Slurm job, and nothing would deliver its result. Submit the script again.`,
+      );
     const rerun = await this.#buildPlain(job, changes);
     if (rerun) return rerun;
     const remark = record.atMostOnce
