@@ -1,6 +1,6 @@
 export { BlobStore, blobOf, CorruptError } from './blobs/blob-store.ts';
 export { BlobStores, type OwnBlobStore } from './blobs/blob-stores.ts';
-export { encodeFileSet, encodeTree, ManifestCache, storeFileSet } from './blobs/manifests.ts';
+export { encodeFileSet, encodeTree, entriesOfTree, ManifestCache, storeFileSet } from './blobs/manifests.ts';
 export type { PinOwner } from './blobs/pins.ts';
 export { sweepBlobStores } from './blobs/sweep.ts';
 export { InputCache } from './cache/input-cache.ts';

@@ -1,5 +1,5 @@
 export * from './abi.ts';
-export { workProblem } from './check-work.ts';
+export { tracingProblem, workProblem } from './check-work.ts';
 export { chunkHead } from './chunk-head.ts';
 export { type Codec, firstProblem, ifUnknownKind, MalformedError, UnknownKindError } from './codec.ts';
 export { codecs } from './codecs.ts';

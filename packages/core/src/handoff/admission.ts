@@ -4,6 +4,7 @@ import {
   LIMITS,
   type OfferedTask,
   type SiteId,
+  tracingProblem,
   type Work,
 } from '@intertie/protocol';
 import type { GuestTable } from '../attempts/guest-table.ts';
@@ -64,6 +65,7 @@ export class Admission {
     const { cpus, gpus, ranks = 1 } = work.needs;
     const profile = { ...home.guestProfile, tags: [...sharing.tagsOpenTo(origin)] };
     if (cpus % ranks !== 0 || gpus % ranks !== 0 || mismatchAtPartner(profile, work.needs)) return 'unfit';
+    if (tracingProblem(work, task)) return 'unfit';
     const state = guests.ofOrigin(origin);
     if (state.guests.size >= LIMITS.guestsPerOrigin) return 'over-quota';
     if (!this.#hasRoomFor(origin, inputsOf(work, task).sets)) return 'over-quota';

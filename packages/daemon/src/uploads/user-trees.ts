@@ -55,10 +55,11 @@ export class UserTrees {
   withPinned(user: string, specs: JobSpec[], submit: () => Promise<JobId>): Promise<JobId> {
     const mounts = specs.flatMap(({ work }) => work.mounts ?? []);
     if (mounts.length === 0) return submit();
-    const trees = new Map(mounts.map((mount) => [JSON.stringify([mount.tree, mount.path === '/']), mount]));
+    const trees = new Map(mounts.map((mount) => [JSON.stringify(mount), mount]));
+    const areTraced = specs.every(({ work }) => work.traced);
     const blobStore = this.#blobStoreOf(user);
     return this.blobStores.pins.during(async (pinOwner) => {
-      for (const mount of trees.values()) await this.#pinAndCheck(user, mount, pinOwner);
+      for (const mount of trees.values()) await this.#pinAndCheck(user, mount, areTraced, pinOwner);
       const lists = await Promise.all([...trees.values()].map(({ tree }) => this.#blobsOf(blobStore, tree)));
       const job = await submit();
       for (const blobs of [mounts.map(({ tree }) => tree.manifest), ...lists])
@@ -67,14 +68,26 @@ export class UserTrees {
     });
   }
 
-  async #pinAndCheck(user: string, { path, tree }: Mount, pinOwner: PinOwner): Promise<void> {
+  async #pinAndCheck(
+    user: string,
+    { path, tree, writable }: Mount,
+    isTraced: boolean,
+    pinOwner: PinOwner,
+  ): Promise<void> {
     if ((await this.#pinAndFindMissing(user, tree, pinOwner)).length > 0)
       throw new RequestError(
         'gone',
         `The site lacks some of your files for ${path}. Upload them, and submit again.`,
       );
-    if (path === '/' && !(await this.manifests.isDirectoryTree(this.#blobStoreOf(user), tree)))
+    const { isDirectory, isPartial } = await this.manifests.summaryOfTree(this.#blobStoreOf(user), tree);
+    if (path === '/' && !isDirectory)
       throw new UserError('Only a directory can be mounted at "/". Give this tree another path.');
+    if (writable && !isDirectory)
+      throw new UserError(`Only a directory can be writable. Mount the one that holds ${path}.`);
+    if (isPartial && !isTraced)
+      throw new UserError(
+        `The tree for ${path} has unsent or unlisted entries, as only a traced job's may. Send it whole.`,
+      );
   }
 
   /** If nothing is missing, the tree is safe from a power cut too. */

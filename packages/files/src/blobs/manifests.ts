@@ -5,8 +5,10 @@ import {
   checkedTreeBatchesOf,
   codecs,
   encodeTreeInParts,
+  entryBatchesOf,
   type FileSet,
   isDirectory,
+  isPartial,
   type ManifestEntry,
 } from '@intertie/protocol';
 import { LRUCache } from 'lru-cache';
@@ -30,6 +32,8 @@ interface ParsedManifest {
 interface TreeSummary {
   blobs: BlobList;
   isDirectory: boolean;
+  /** It has an unsent file or an unlisted directory. */
+  isPartial: boolean;
   bytes: number;
 }
 
@@ -76,6 +80,16 @@ export async function storeFileSet(
   return set;
 }
 
+/** The entries of a tree that has been checked. */
+export async function entriesOfTree(blobStore: BlobStore, set: FileSet): Promise<ManifestEntry[]> {
+  const [entries, pace] = [[] as ManifestEntry[], pacer()];
+  for (const batch of entryBatchesOf(await readFile(blobStore.pathOf(set.manifest.hash)))) {
+    entries.push(...batch);
+    await pace();
+  }
+  return entries;
+}
+
 /** Reads manifests and keeps the recent ones, because every task of an array asks for the same manifest. */
 export class ManifestCache {
   readonly #sets = new LRUCache<string, ParsedManifest>({
@@ -100,11 +114,11 @@ export class ManifestCache {
 
   /** Checks the manifest of a mounted tree, and returns its blobs. Its entries are too many to keep. */
   async readTree(blobStore: BlobStore, set: FileSet): Promise<BlobList> {
-    return asDeclared(set, await this.#trees.forceFetch(blobStore.pathOf(set.manifest.hash))).blobs;
+    return (await this.summaryOfTree(blobStore, set)).blobs;
   }
 
-  async isDirectoryTree(blobStore: BlobStore, set: FileSet): Promise<boolean> {
-    return (await this.#trees.forceFetch(blobStore.pathOf(set.manifest.hash))).isDirectory;
+  async summaryOfTree(blobStore: BlobStore, set: FileSet): Promise<TreeSummary> {
+    return asDeclared(set, await this.#trees.forceFetch(blobStore.pathOf(set.manifest.hash)));
   }
 
   async blobsOf(blobStore: BlobStore, set: SetRef): Promise<Blobs> {
@@ -141,12 +155,18 @@ async function readManifest(path: string): Promise<ParsedManifest> {
 
 async function readTree(path: string): Promise<TreeSummary> {
   const [parts, pace] = [[] as Buffer[], pacer()];
-  let [bytes, hasDirectory] = [0, false];
+  let [bytes, hasDirectory, hasPartial] = [0, false, false];
   for (const entries of checkedTreeBatchesOf(await readFile(path))) {
     parts.push(packBlobs(entries.flatMap(({ content }) => content ?? [])));
     bytes += totalBytes(entries);
     hasDirectory ||= entries.some(isDirectory);
+    hasPartial ||= entries.some(isPartial);
     await pace();
   }
-  return { blobs: await BlobList.sorted(Buffer.concat(parts)), isDirectory: hasDirectory, bytes };
+  return {
+    blobs: await BlobList.sorted(Buffer.concat(parts)),
+    isDirectory: hasDirectory,
+    isPartial: hasPartial,
+    bytes,
+  };
 }

@@ -23,6 +23,8 @@ interface TreeRecord {
   set: FileSet;
   /** The room that the tree takes beyond the blobs that it links to. */
   bytes: number;
+  /** It has an unsent file or an unlisted directory. */
+  isPartial?: boolean;
 }
 
 export interface CachedTree extends TreeRecord {
@@ -97,6 +99,10 @@ export class TreeCache {
     return join(this.dir, name, TREE_ROOT);
   }
 
+  isPartial(name: string): boolean {
+    return this.#trees.get(name)?.isPartial === true;
+  }
+
   of({ dir }: BlobStore): CachedTree[] {
     return [...this.#trees.values()].filter(({ name }) => dirname(name) === basename(dir));
   }
@@ -146,12 +152,12 @@ export class TreeCache {
 
   async #build(name: string, blobStore: BlobStore, set: FileSet, owner: FileOwner): Promise<void> {
     const [temp, path] = [join(this.dir, UNFINISHED, randomUUID()), join(this.dir, name)];
-    const blobs = await this.manifests.readTree(blobStore, set);
+    const { blobs, isPartial } = await this.manifests.summaryOfTree(blobStore, set);
     const batches = entryBatchesOf(await readFile(blobStore.pathOf(set.manifest.hash)));
     for (const dir of [temp, dirname(path)]) await mkdir(dir, { recursive: true, mode: 0o700 });
     try {
       const bytes = await new TreeBuilder(temp, blobStore, this.space.forCopies(owner)).build(batches);
-      const record: TreeRecord = { set, bytes };
+      const record: TreeRecord = { set, bytes, isPartial };
       await writeFile(join(temp, RECORD), JSON.stringify(record));
       await writeFile(join(temp, BLOBS), blobs.packed);
       await flushFileSystem(temp);
