@@ -55,7 +55,18 @@ const LAYERS = {
 
   files: ['io', 'space', 'blobs', 'trees', 'cache', 'outputs', 'transfer'],
 
-  execution: ['spool', 'scripts', 'inputs', 'runtime', 'attempt', 'backend', 'local', 'pool', 'batch'],
+  execution: [
+    'spool',
+    'scripts',
+    'tracing',
+    'inputs',
+    'runtime',
+    'attempt',
+    'backend',
+    'local',
+    'pool',
+    'batch',
+  ],
 
   daemon: [
     'util',

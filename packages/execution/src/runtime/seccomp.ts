@@ -11,6 +11,11 @@ export const AVOID_SYSV = ['--setenv', 'UCX_TLS', '^sysv'];
 const X32_CALLS = 0x40000000;
 /** This call has the same number on every architecture. */
 const CLONE3 = 435;
+/**
+ * From io_uring_setup on, calls are newer than some versions of strace, or work where no tracer sees. Programs do
+ * without them on older kernels. pidfd_open, close_range and epoll_pwait2 touch no file, and are let through.
+ */
+const NEWER_CALLS = { first: 425, harmless: [434, 436, 441] };
 
 interface Calls {
   clone: number;
@@ -43,10 +48,12 @@ const INSTRUCTION_BYTES = 8;
 const FIELD = { call: 0, architecture: 4, firstArgument: 16, secondArgument: 24, secondArgumentHigh: 28 };
 
 const load = (field: number): Instruction => [OPCODE.load, 0, 0, field];
-const SECCOMP_RET = { errno: 0x50000, allow: 0x7fff0000 };
+const SECCOMP_RET = { trap: 0x30000, errno: 0x50000, allow: 0x7fff0000 };
 const failWith = (errno: number): Instruction => [OPCODE.return, 0, 0, SECCOMP_RET.errno + errno];
 const ALLOW: Instruction = [OPCODE.return, 0, 0, SECCOMP_RET.allow];
 const FORBID = failWith(constants.errno.EPERM);
+/** strace does not see a call that a filter fails, but it does see this SIGSYS. */
+const TRAP: Instruction = [OPCODE.return, 0, 0, SECCOMP_RET.trap];
 /** ENOSYS, as from an older kernel, makes the C library fall back to a call whose arguments the filter can read. */
 const UNSUPPORTED = failWith(constants.errno.ENOSYS);
 
@@ -55,8 +62,8 @@ function when(test: 'equals' | 'above' | 'hasBits', operand: number, ...body: In
 }
 
 /** In a user namespace of its own, a guest could mount a tmpfs. */
-function namespaceRules({ clone, unshare }: Calls): Instruction[] {
-  const noUserNamespace = [load(FIELD.firstArgument), ...when('hasBits', CLONE_NEWUSER, FORBID), ALLOW];
+function namespaceRules({ clone, unshare }: Calls, forbid: Instruction): Instruction[] {
+  const noUserNamespace = [load(FIELD.firstArgument), ...when('hasBits', CLONE_NEWUSER, forbid), ALLOW];
   return [
     ...when('equals', CLONE3, UNSUPPORTED),
     ...when('equals', clone, ...noUserNamespace),
@@ -65,26 +72,35 @@ function namespaceRules({ clone, unshare }: Calls): Instruction[] {
 }
 
 /** System V objects belong to no process, and the runner cannot list those of a sandbox. */
-function sysvRules({ shmget, semget, msgget, ipc }: Calls): Instruction[] {
+function sysvRules({ shmget, semget, msgget, ipc }: Calls, forbid: Instruction): Instruction[] {
   const sizeAtMost = (most: number): Instruction[] => [
-    ...[load(FIELD.secondArgumentHigh), ...when('above', 0, FORBID)],
-    ...[load(FIELD.secondArgument), ...when('above', most, FORBID), ALLOW],
+    ...[load(FIELD.secondArgumentHigh), ...when('above', 0, forbid)],
+    ...[load(FIELD.secondArgument), ...when('above', most, forbid), ALLOW],
   ];
   return [
     ...when('equals', shmget, ...sizeAtMost(SYSV_MAX.segmentBytes)),
     ...when('equals', semget, ...sizeAtMost(SYSV_MAX.semaphoresInSet)),
-    ...when('equals', msgget, FORBID),
+    ...when('equals', msgget, forbid),
     ...(ipc === undefined ? [] : when('equals', ipc, UNSUPPORTED)),
   ];
 }
 
+function newerCallRules(): Instruction[] {
+  return [
+    ...NEWER_CALLS.harmless.flatMap((call) => when('equals', call, ALLOW)),
+    ...when('above', NEWER_CALLS.first - 1, UNSUPPORTED),
+  ];
+}
+
 /** The program that `bwrap --seccomp` reads. It refuses every call on an architecture that is not listed above. */
-export function guestFilter({ limitsSysv }: { limitsSysv: boolean }): Buffer {
+export function guestFilter({ limitsSysv, isTraced }: { limitsSysv: boolean; isTraced?: boolean }): Buffer {
+  const forbid = isTraced ? TRAP : FORBID;
   const rulesFor = (calls: Calls): Instruction[] => [
     load(FIELD.call),
     ...when('above', X32_CALLS - 1, UNSUPPORTED),
-    ...namespaceRules(calls),
-    ...(limitsSysv ? sysvRules(calls) : []),
+    ...namespaceRules(calls, forbid),
+    ...(limitsSysv ? sysvRules(calls, forbid) : []),
+    ...(isTraced ? newerCallRules() : []),
     ALLOW,
   ];
   const program = [

@@ -1,6 +1,6 @@
 import { quoted } from '@intertie/common';
 import { type Launch, perRank } from '@intertie/core';
-import { hasImage } from '@intertie/protocol';
+import { hasImage, SANDBOX_DIRS } from '@intertie/protocol';
 import { partition } from 'es-toolkit';
 import { afterCommand, type BackgroundOptions, beforeSetup, stopTimer } from './background.ts';
 import { type Programs, SYSTEM_PROGRAMS } from './programs.ts';
@@ -9,6 +9,9 @@ export const TASK_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbi
 export const DEFAULT_UMASK = 0o022;
 /** How a shell reports a death by SIGTERM. */
 export const TERMINATED = 143;
+/** A trace begins with the process that looks for this path. Its working directory follows. */
+export const TASK_BEGINS = `${SANDBOX_DIRS.own}/task-begins`;
+export const MARK_TASK_BEGINS = `[ -e "${TASK_BEGINS}$PWD" ]`;
 
 /**
  * These size a program's thread pools for the task's CPUs. OpenBLAS, MKL, BLIS, PyTorch and nproc all obey the first.
@@ -68,7 +71,7 @@ ${hasOwnTimer ? stopTimer(launch.timeLimitMs, programs) : ''}echo >&3 || exit
 exec 3>&-
 [ -z "$_intertie_stopped" ] || exit ${TERMINATED}
 (
-_intertie_site_path=$PATH
+${launch.traced ? `${MARK_TASK_BEGINS}\n` : ''}_intertie_site_path=$PATH
 export ${quoted(...afterTags)}${searchedLast(command)}
 ${spansNodes ? '' : `export INTERTIE_RANK=0 INTERTIE_RANKS=${ranks} INTERTIE_HOSTS=127.0.0.1\n`}${start}
 )

@@ -30,6 +30,10 @@ export type AttemptFile =
   | 'trees'
   /** A link to the layout of the task's mounts, which is kept while any attempt has such a link. */
   | 'layout'
+  /** For a traced task: what it was not sent, the script that reads strace's log, and that log, compressed. */
+  | 'withheld'
+  | 'trace-reader'
+  | 'trace-log'
   | 'gpus'
   | 'cpus'
   /** The files below belong to a batch job. `submitted` is written first, so that no job is submitted twice. */

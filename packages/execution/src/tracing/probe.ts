@@ -1,0 +1,42 @@
+import { execFile } from 'node:child_process';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { quoted } from '@intertie/common';
+import { MARK_TASK_BEGINS } from '../scripts/command.ts';
+import { AttemptDir } from '../spool/attempt-dir.ts';
+import { readTrace } from './read-trace.ts';
+import { prepareTracer } from './tracer-script.ts';
+
+const PROGRAMS = 'strace bwrap awk gzip';
+const SANDBOX = 'bwrap --unshare-all --die-with-parent --ro-bind / /';
+const MISSING = '/intertie-probe';
+const TIMEOUT_MS = 30_000;
+
+/** Why this machine cannot trace a task, or undefined if it can. It traces a small one, and looks for its one miss. */
+export async function tracerProblem(): Promise<string | undefined> {
+  let root: string | undefined;
+  try {
+    root = await mkdtemp(join(tmpdir(), 'intertie-probe-'));
+    const dir = new AttemptDir(root);
+    const script = `for name in ${PROGRAMS}; do command -v $name || { echo "$name is not installed" >&2; exit; }; done
+exec ${await prepareTracer(dir, [])} ${SANDBOX} /bin/sh -c ${quoted(`${MARK_TASK_BEGINS}; [ ! -e ${MISSING} ]`)}`;
+    const options = { cwd: root, timeout: TIMEOUT_MS, killSignal: 'SIGKILL' } as const;
+    // Where strace cannot use seccomp it only warns, and then slows every system call.
+    const { stderr } = await promisify(execFile)('/bin/sh', ['-c', script], options);
+    if (stderr) return firstLine(stderr);
+    const { accesses, incomplete } = await readTrace(dir, []);
+    const isSeen = accesses.some(({ kind, path }) => kind === 'missed' && path === MISSING);
+    return isSeen && !incomplete ? undefined : "strace's log is not understood";
+  } catch (error) {
+    const { stderr, message } = error as Error & { stderr?: string };
+    return firstLine(stderr || message);
+  } finally {
+    if (root) await rm(root, { recursive: true, force: true });
+  }
+}
+
+function firstLine(text: string): string {
+  return text.trim().replace(/\n.*/s, '');
+}
