@@ -61,6 +61,7 @@ const LAYERS = {
     'tracing',
     'inputs',
     'runtime',
+    'system',
     'attempt',
     'backend',
     'local',

@@ -24,7 +24,7 @@ export interface Layout {
 
 export const HOME_AND_PARTNER: Layout = {
   sites: [
-    { name: 'home', backend: 'slurm', cpus: [4] },
+    { name: 'home', backend: 'slurm', cpus: [4], toml: '[travel]\nexport = ["/opt/apps"]' },
     { name: 'partner', backend: 'process', cpus: [8] },
   ],
   users: { home: ['ada', 'bob'] },

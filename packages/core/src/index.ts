@@ -7,6 +7,7 @@ export { BatchBackend } from './batch-scheduling/batch-backend.ts';
 export type { EndRecords } from './batch-scheduling/endings.ts';
 export type * from './batch-scheduling/listings.ts';
 export { nodesIn } from './batch-scheduling/listings.ts';
+export { type NodeReport, NodeSystems, type PartitionSystem } from './batch-scheduling/node-systems.ts';
 export type * from './batch-scheduling/ports.ts';
 export type { BatchSettings, Queue } from './batch-scheduling/settings.ts';
 export { COUNTERS_KEY } from './context/context.ts';

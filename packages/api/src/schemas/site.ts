@@ -11,6 +11,8 @@ export const nodeClassInfo = z.object({
     .optional()
     .describe('Its instruction set level, such as "x86-64-v3", if that is known.'),
   libc: z.string().optional().describe('Its C library, such as "glibc-2.36", if that is known.'),
+  system: z.string().optional().describe('The fingerprint of its system, if that is known.'),
+  cpuModel: z.string().optional().describe('Its kind of CPU, if that is known.'),
 });
 export type NodeClassInfo = z.output<typeof nodeClassInfo>;
 

@@ -4,11 +4,8 @@ import { treeInfo } from './requests.ts';
 const paths = z.array(z.string());
 
 const homeSystem = z.object({
-  partition: z
-    .string()
-    .optional()
-    .describe('Absent where the gateway does not run its own tasks through Slurm.'),
-  system: z.string().describe("The fingerprint of some compute nodes' system."),
+  partition: z.string(),
+  system: z.string().describe("The fingerprint of its nodes' system."),
   cpuModel: z.string().optional(),
 });
 export type HomeSystem = z.output<typeof homeSystem>;
@@ -30,7 +27,7 @@ export const travelPolicy = z.object({
     .record(z.string(), z.array(z.string()))
     .describe('For a Slurm option such as "constraint=avx2", the tags that a host needs in its place.'),
   deliveryPartition: z.string().optional(),
-  systems: z.array(homeSystem).describe('What the compute nodes are known to run, the commonest first.'),
+  systems: z.array(homeSystem).describe('What the nodes of each partition run, where that is known.'),
   image: systemImageInfo.optional().describe("The published image of this site's system."),
 });
 export type TravelPolicy = z.output<typeof travelPolicy>;

@@ -15,10 +15,12 @@ export type FreeSpaceProbe = (afterMs: number, answer: (hasRoom: boolean) => voi
  */
 export class SpoolGuard implements Executor {
   #isFull = false;
+  #listener: ExecutorListener | undefined;
+  #hasChanged = false;
 
   constructor(
     private readonly executor: Executor,
-    private readonly node: NodeSpec,
+    private node: NodeSpec,
     private readonly probe: FreeSpaceProbe,
   ) {}
 
@@ -26,7 +28,16 @@ export class SpoolGuard implements Executor {
     return this.#isFull;
   }
 
+  /** Reports a change to the machine, at once or as soon as somebody listens. */
+  update(change: Partial<NodeSpec>): void {
+    this.node = { ...this.node, ...change };
+    this.#hasChanged = true;
+    this.#listener?.nodesChanged([{ ...this.node, closed: this.#isFull }]);
+  }
+
   recover(live: Launch[], uncollected: AttemptKey[], listener: ExecutorListener): void {
+    this.#listener = listener;
+    if (this.#hasChanged) this.update({});
     this.executor.recover(live, uncollected, {
       ...listener,
       ended: (key, outcome) => this.#onEnded(key, outcome, listener),
@@ -52,15 +63,15 @@ export class SpoolGuard implements Executor {
     }
     // The end is reported after the probe, since it would give the task's place to the next task.
     this.probe(0, (hasRoom) => {
-      if (!hasRoom && !this.#isFull) this.#close(listener);
+      if (!hasRoom && !this.#isFull) this.#close();
       listener.ended(key, outcome);
     });
   }
 
-  #close(listener: ExecutorListener): void {
+  #close(): void {
     const setFull = (isFull: boolean): void => {
       this.#isFull = isFull;
-      listener.nodesChanged([{ ...this.node, closed: isFull }]);
+      this.update({});
     };
     const recheck = (): void => this.probe(RECHECK_MS, (hasRoom) => (hasRoom ? setFull(false) : recheck()));
     setFull(true);

@@ -1,13 +1,18 @@
 import type { TravelPolicy } from '@intertie/api';
 import { STARTUP_FILES } from '@intertie/core';
+import type { SiteBackend } from '@intertie/execution';
 import type { Config } from '../config/schema.ts';
 
 /** Tells users' agents what the administrator has decided, and which system the compute nodes run. */
 export class TravelPolicies {
-  constructor(private readonly config: Config) {}
+  constructor(
+    private readonly config: Config,
+    private readonly backend: SiteBackend,
+  ) {}
 
-  current(): TravelPolicy {
+  async current(): Promise<TravelPolicy> {
     const { travel } = this.config;
+    const systems = travel.enabled ? await this.backend.nodeSystems?.forUsers() : [];
     return {
       enabled: travel.enabled,
       exported: [...STARTUP_FILES, ...travel.export],
@@ -16,7 +21,7 @@ export class TravelPolicies {
       nodeLocal: travel.node_local,
       optionTags: travel.option_tags,
       deliveryPartition: travel.delivery_partition,
-      systems: [],
+      systems: systems ?? [],
     };
   }
 }

@@ -84,7 +84,7 @@ export async function serveApi(
 
   const addV1Routes = async (routes: Routes): Promise<void> => {
     siteRoutes(routes, site, reloader, new Drain(engine, administration, siteQueries, sharing));
-    travelPolicyRoutes(routes, new TravelPolicies(config));
+    travelPolicyRoutes(routes, new TravelPolicies(config, backend));
     peerRoutes(routes, peers, membership);
     userRoutes(routes, new UserAccounts(engine, users, reader));
     workerRoutes(routes, new PoolWorkers(engine, gateway.workers, backend.pool));

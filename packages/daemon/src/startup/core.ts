@@ -27,6 +27,7 @@ import { Network } from '../network/network.ts';
 import { createNode } from '../network/node.ts';
 import { partnerFiles } from '../network/partner-files.ts';
 import { TrafficCounters } from '../network/traffic.ts';
+import { keepNodesProbed } from '../site/node-probes.ts';
 import type { Startup } from './startup.ts';
 import type { Storage } from './storage.ts';
 
@@ -131,6 +132,7 @@ export async function startCore(startup: Startup, storage: Storage, core: Core):
   const { gateway, engine, backend, network, fileClient, traffic } = core;
   const { siteQueries, peerQueries, links, fileAccess } = gateway;
   const cache = startInputCache(startup, storage, gateway);
+  onStop(keepNodesProbed(backend, config, gateway.members));
   const fetcher = new Fetcher(
     blobStores,
     manifests,

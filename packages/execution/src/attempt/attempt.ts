@@ -1,15 +1,17 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { quoted, removeTree } from '@intertie/common';
 import { type AttemptKey, bareOutcome, isFromPartner, type Launch, SHORTAGES } from '@intertie/core';
 import { type FileOwner, NoRoomError } from '@intertie/files';
 import type { Cause, FileSet, Outcome } from '@intertie/protocol';
 import type { InputPlacer } from '../inputs/input-placer.ts';
 import { Inputs } from '../inputs/inputs.ts';
-import type { Gpus, Runtime, Supervisor } from '../runtime/runtime.ts';
+import type { Gpus, Runtime, RuntimeOptions } from '../runtime/runtime.ts';
 import { commandScript } from '../scripts/command.ts';
-import type { AttemptDir, AttemptFile } from '../spool/attempt-dir.ts';
+import { type AttemptDir, type AttemptFile, SYSTEMS_DIR } from '../spool/attempt-dir.ts';
 import { isAttemptName } from '../spool/spool-owner.ts';
+import { identityCheck, LOCAL_CACHE_DIR } from '../system/identity-probe.ts';
 import { prepareTrees, unbuiltTreesOf } from './mounted-trees.ts';
 import { collectResults } from './results.ts';
 import { pumpStdin } from './stdin-pump.ts';
@@ -45,7 +47,7 @@ export class Attempt {
     readonly launch: Launch,
     readonly dir: AttemptDir,
     readonly runtime: Runtime,
-    private readonly rules: TaskRules & { supervisor: Supervisor },
+    private readonly rules: TaskRules & Pick<RuntimeOptions, 'supervisor' | 'spoolDir'>,
     private readonly io: TaskIo,
     private readonly spool: Spool,
   ) {}
@@ -148,11 +150,21 @@ export class Attempt {
     });
     writeFileSync(dir.path('command'), command);
     if (launch.interactive) writeFileSync(dir.path('stdin'), '');
+    const launcher = `${this.#systemCheck()}${view.launcher}`;
     // The command script writes to descriptor 3 once the runtime and the tags are set up.
     // A batch system's spool is a network file system, on which a write may take long.
-    for (const [name, text] of Object.entries(files(`${view.launcher} 3>>${quoted(dir.path('ready'))}`)))
+    for (const [name, text] of Object.entries(files(`${launcher} 3>>${quoted(dir.path('ready'))}`)))
       if (isBatchJob) await writeFile(dir.path(name as AttemptFile), text);
       else writeFileSync(dir.path(name as AttemptFile), text);
+  }
+
+  /** The words that go before the launcher of a task that needs a certain system or CPU. */
+  #systemCheck(): string {
+    const { launch, dir, rules } = this;
+    if ((launch.needs.system ?? launch.needs.cpuModel) === undefined) return '';
+    const cacheDir = rules.supervisor === 'runner' ? LOCAL_CACHE_DIR : join(rules.spoolDir, SYSTEMS_DIR);
+    writeFileSync(dir.path('check-system'), identityCheck(launch.needs, cacheDir, dir.path('system')));
+    return `/bin/sh ${quoted(dir.path('check-system'))} `;
   }
 
   get #fileOwner(): FileOwner {

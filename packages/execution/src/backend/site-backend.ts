@@ -1,4 +1,4 @@
-import type { AttemptKey, Backend, BackendUpdate, Clock, Supplier } from '@intertie/core';
+import type { AttemptKey, Backend, BackendUpdate, Clock, PartitionSystem, Supplier } from '@intertie/core';
 import type { FileSource } from '@intertie/files';
 import type { LogStream, TaskIo } from '../attempt/task-io.ts';
 import type { ExecutionConfig } from './config.ts';
@@ -23,6 +23,14 @@ export interface BackendOptions<Sections = object> extends TaskIo {
   onUpdate(update: BackendUpdate): void;
 }
 
+/** The systems of a cluster's nodes, which are known only from jobs that ran on them. */
+export interface ClusterSystems {
+  /** What is known just now. It also sends probes, so that a later call knows more. */
+  forUsers(): Promise<PartitionSystem[]>;
+  /** Sends any probes that are due to keep the advert true. */
+  renewForGuests(): void;
+}
+
 /** An open back end: the interface that the core drives, and what the rest of the daemon needs besides. */
 export interface SiteBackend {
   backend: Backend;
@@ -30,6 +38,8 @@ export interface SiteBackend {
   /** If this is set, the back end runs only this user's tasks, and so no guests. */
   soleUser?: string;
   pool?: Pool;
+  /** Set where a batch system has the nodes. */
+  nodeSystems?: ClusterSystems;
   /** Why the back end can start nothing just now: one sentence for the cause, and then what to do about it. */
   problem(): string | undefined;
   /** The next piece of an attempt's log, from its start until it is forgotten. */

@@ -39,7 +39,7 @@ export class BatchAttempt implements JobHandle {
   readEnding(): EndRecords {
     const { launch, dir } = this.attempt;
     const nodeList = dir.read('node').trim();
-    this.cluster.onNodeProbed(nodeList, abiIn(dir.read('abi')));
+    this.cluster.onNodeProbed(nodeList, abiIn(dir.read('abi')), dir.read('system'));
     return {
       hasExited: dir.exit() !== undefined,
       recorded: endingOf(launch, dir),

@@ -1,4 +1,4 @@
-import type { Launch, Listings, Submission, SubmitAnswer } from '@intertie/core';
+import type { Launch, Listings, Queue, Submission, SubmitAnswer } from '@intertie/core';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
 
 export interface JobRequest extends Submission {
@@ -34,6 +34,8 @@ export interface BatchSystem {
   list(): Promise<Listings>;
   /** Names the job so that `list` finds it by its key, and never lets it be requeued. Rejects only if nothing was sent. */
   submit(request: JobRequest): Promise<SubmitAnswer>;
+  /** Submits the smallest job that there is, in place of any earlier one in that partition. It is not among `own`. */
+  submitProbe(queue: Queue, script: string): Promise<SubmitAnswer>;
   /** Cancels the jobs, or only signals their scripts and ranks. A failure is silent: the promise never rejects. */
   cancel(ids: string[], signal?: string): Promise<void>;
   /** Shell that gives a running job's nodes, and the indices of its GPUs with commas. */

@@ -8,6 +8,7 @@ import type { Logger } from 'pino';
 import type { BatchSystem } from './batch-system.ts';
 import { SIGNALS } from './job-scripts.ts';
 import type { NodeAbis } from './node-abis.ts';
+import type { SystemProbes } from './system-probes.ts';
 
 /** Passes a result to one of the core's callbacks. An error with one job must not stop the daemon. */
 export function callBack<T>(result: Promise<T>, done: (result: T) => void, log: Logger): void {
@@ -22,13 +23,14 @@ export class ClusterClient implements BatchCluster {
   constructor(
     private readonly system: BatchSystem,
     private readonly abis: NodeAbis,
+    private readonly probes: SystemProbes,
     private readonly log: Logger,
   ) {}
 
   /** If the batch system is down, the nodes saved at an earlier start are used, so that jobs are still accepted. */
   async open(siteDir: string): Promise<void> {
     const path = join(siteDir, `${this.system.section}-nodes.json`);
-    await this.abis.load();
+    await Promise.all([this.abis.load(), this.probes.load()]);
     await this.#list();
     if (this.problem === undefined) return replaceFile(path, JSON.stringify(this.listings.nodes));
     this.listings.nodes = await readFile(path, 'utf8')
@@ -45,9 +47,11 @@ export class ClusterClient implements BatchCluster {
   }
 
   /** `nodeList` names several nodes if the task spanned them, and then says nothing about any one. */
-  onNodeProbed(nodeList: string, abi: Abi): void {
+  onNodeProbed(nodeList: string, abi: Abi, identity: string): void {
     const isOneNode = this.listings.nodes.some(({ name }) => name === nodeList);
-    if (isOneNode && this.abis.learn(nodeList, abi)) this.#describeNodes();
+    if (!isOneNode) return;
+    this.probes.learn(nodeList, identity);
+    if (this.abis.learn(nodeList, abi) || identity) this.#describeNodes();
   }
 
   setTimer(delayMs: number, action: () => void): () => void {
@@ -74,13 +78,15 @@ export class ClusterClient implements BatchCluster {
   }
 
   #describeNodes(): void {
-    this.listings.nodes = this.listings.nodes.map((node) => this.abis.describe(node));
+    this.listings.nodes = this.probes.systems.describe(
+      this.listings.nodes.map((node) => this.abis.describe(node)),
+    );
   }
 
   async #list(): Promise<void> {
     const { name, cure } = this.system;
     try {
-      this.listings = await this.system.list();
+      this.listings = await this.probes.around(() => this.system.list());
       this.#describeNodes();
       if (this.problem) this.log.info(`${name} answers again`);
       this.problem = undefined;

@@ -1,10 +1,11 @@
 import { THIS_PLATFORM, thisMachinesAbi } from '@intertie/common';
-import { type FreeSpaceProbe, SpoolGuard } from '@intertie/core';
+import { type BackendUpdate, type FreeSpaceProbe, SpoolGuard } from '@intertie/core';
 import { hasRoom } from '@intertie/files';
 import { fairShareBackend } from '../backend/fair-share-backend.ts';
 import { openAttempts } from '../backend/open-attempts.ts';
 import type { BackendOptions, SiteBackend } from '../backend/site-backend.ts';
 import { RUNTIMES } from '../runtime/runtimes.ts';
+import { SystemMonitor } from '../system/system-monitor.ts';
 import type { ProcessSections } from './config.ts';
 import { ProcessExecutor } from './process-executor.ts';
 
@@ -25,13 +26,21 @@ export async function openProcessBackend(options: BackendOptions<ProcessSections
   const executor = new ProcessExecutor(attempts, { machine, runnerPath }, log);
   const node = { id: 'here', cpus, gpus, memoryBytes, platform: THIS_PLATFORM, ...thisMachinesAbi() };
   const guard = new SpoolGuard(executor, node, freeSpaceProbe(blobStores.incomingDir, attempts.closed));
+  const system = new SystemMonitor((identity) => guard.update(identity));
+  const onUpdate = (update: BackendUpdate): void => {
+    for (const change of update.changes) if (change.kind === 'ended') system.onEnded(change.outcome);
+    options.onUpdate(update);
+  };
   return {
-    backend: fairShareBackend(options, [node], guard),
+    backend: fairShareBackend({ ...options, onUpdate }, [node], guard),
     sandboxed: attempts.runtime.isolates,
     soleUser: fallback?.soleUser,
     problem: () => (guard.isFull ? 'Its spool is full. Free some space, and its tasks go on.' : undefined),
     readLog: (key, stream, offset) => attempts.readLog(key, stream, offset),
-    close: () => executor.close(),
+    close: () => {
+      system.close();
+      executor.close();
+    },
   };
 }
 

@@ -45,7 +45,8 @@ export class WorkerTable {
       const availability = this.#connected.get(id)?.availability;
       const closed = !availability || availability.paused !== undefined;
       const tags = availability && [...availability.tags, ...availability.features.map(featureTag)];
-      return node ? { ...node, id, tags, closed } : [];
+      const { system, cpuModel } = availability ?? {};
+      return node ? { ...node, system, cpuModel, id, tags, closed } : [];
     });
   }
 

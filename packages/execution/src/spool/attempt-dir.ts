@@ -7,6 +7,9 @@ import type { Cause } from '@intertie/protocol';
 /** The folder in the spool that has a directory for each attempt. */
 export const TASKS_DIR = 'tasks';
 
+/** The folder in the spool in which a cluster's nodes keep the fingerprints of their systems. */
+export const SYSTEMS_DIR = 'systems';
+
 export type AttemptFile =
   | 'work'
   | 'tmp'
@@ -34,6 +37,9 @@ export type AttemptFile =
   | 'withheld'
   | 'trace-reader'
   | 'trace-log'
+  /** The script that checks the node's system before a copy starts, and what it found. */
+  | 'check-system'
+  | 'system'
   | 'gpus'
   | 'cpus'
   /** The files below belong to a batch job. `submitted` is written first, so that no job is submitted twice. */

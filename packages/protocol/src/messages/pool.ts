@@ -3,7 +3,7 @@ import { LIMITS } from '../limits.ts';
 import { wireTag } from '../tags.ts';
 import { count, detail, name, oneof, uint64 } from './fields.ts';
 import { attemptId, attemptKey, fileSet } from './files.ts';
-import { features, nodeClass } from './gossip.ts';
+import { features, nodeClass, systemIdentity } from './gossip.ts';
 import { needs, outcome, type Work, work } from './handoff.ts';
 
 const text = z.string().refine((word) => !word.includes('\0'), 'must not hold a zero byte');
@@ -64,6 +64,7 @@ export const fromWorker = oneof(
       paused: detail.optional(),
       tags: needs.shape.tags,
       features,
+      ...systemIdentity.shape,
     }),
     z.object({ kind: z.literal(['started', 'returned']), key: attemptKey }),
     z.object({ kind: z.literal('ended'), key: attemptKey, outcome }),

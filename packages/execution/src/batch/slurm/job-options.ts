@@ -1,5 +1,5 @@
 // Builds sbatch's options. Nothing that a user chose reaches them, except numbers and the user's validated name.
-import { perRank } from '@intertie/core';
+import { perRank, type Queue } from '@intertie/core';
 import type { JobRequest } from '../batch-system.ts';
 
 const MiB = 2 ** 20;
@@ -28,6 +28,28 @@ export function jobOptions(request: JobRequest, name: string, siteOptions: reado
     'cpus-per-task': cpus,
     time: jobLimitMs && Math.ceil(jobLimitMs / MINUTE_MS),
   };
+  return optionsOf(settings, siteOptions);
+}
+
+export const PROBE_MEMORY = '--mem=100';
+
+/** A probe is short and narrow, so that it is backfilled into a full cluster. */
+export function probeOptions(queue: Queue, name: string, siteOptions: readonly string[]): string[] {
+  const settings = {
+    'job-name': name,
+    comment: "Intertie: finds the fingerprint of this node's system",
+    chdir: '/',
+    output: '/dev/null',
+    ...queue,
+    nodes: 1,
+    ntasks: 1,
+    'cpus-per-task': 1,
+    time: 5,
+  };
+  return optionsOf(settings, siteOptions);
+}
+
+function optionsOf(settings: object, siteOptions: readonly string[]): string[] {
   return [
     ...siteOptions,
     '--no-requeue',

@@ -1,12 +1,12 @@
 import { execFile } from 'node:child_process';
 import { entryOf } from '@intertie/common';
-import type { Launch, Listings, SubmitAnswer } from '@intertie/core';
+import type { Launch, Listings, Queue, SubmitAnswer } from '@intertie/core';
 import type { ExecutionConfig } from '../../backend/config.ts';
 import { TASK_PATH } from '../../scripts/command.ts';
 import type { AttemptDir } from '../../spool/attempt-dir.ts';
 import type { BatchSystem, JobRequest, RankShell } from '../batch-system.ts';
 import type { SlurmSections } from './config.ts';
-import { jobOptions } from './job-options.ts';
+import { jobOptions, PROBE_MEMORY, probeOptions } from './job-options.ts';
 import { listAll, readJobId } from './listings.ts';
 import { srunShell } from './srun.ts';
 import { failedSubmission } from './states.ts';
@@ -47,6 +47,17 @@ export class Slurm implements BatchSystem {
     const name = `${request.owner}:${this.#mark}:${request.launch.key}`;
     const options = jobOptions(request, name, this.config.slurm.options);
     const { stdout, complaint } = await this.#run('sbatch', ['--parsable', ...options], request.script);
+    return complaint === undefined ? { kind: 'sent', id: readJobId(stdout) } : failedSubmission(complaint);
+  }
+
+  async submitProbe(queue: Queue, script: string): Promise<SubmitAnswer> {
+    const name = `intertie-probe-${this.#mark}-${queue.partition}`;
+    await this.#run('scancel', ['--quiet', `--name=${name}`]);
+    const options = ['--parsable', ...probeOptions(queue, name, this.config.slurm.options)];
+    // A cluster that does not count memory may refuse a request for any.
+    let answer = await this.#run('sbatch', [...options, PROBE_MEMORY], script);
+    if (answer.complaint?.match(/memory/i)) answer = await this.#run('sbatch', options, script);
+    const { stdout, complaint } = answer;
     return complaint === undefined ? { kind: 'sent', id: readJobId(stdout) } : failedSubmission(complaint);
   }
 

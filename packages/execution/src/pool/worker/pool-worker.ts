@@ -14,6 +14,7 @@ import {
   type ToWorker,
 } from '@intertie/protocol';
 import type { MessageChannel } from '../../backend/workers.ts';
+import { SystemMonitor } from '../../system/system-monitor.ts';
 import { HANDSHAKE_TIMEOUT_MS } from '../config.ts';
 import { loadSampler } from './machine.ts';
 import { openWorkerExecution, type WorkerExecution, type WorkerSetup } from './worker-execution.ts';
@@ -30,6 +31,7 @@ export class PoolWorker {
   readonly #policy: DesktopPolicy;
   readonly #sampleLoad = loadSampler();
   readonly #timer = setInterval(() => this.#updateAvailability(), AVAILABILITY_CHECK_MS);
+  readonly #system = new SystemMonitor(() => this.#updateAvailability());
   #channel: MessageChannel | undefined;
   #execution: WorkerExecution | undefined;
   /** The orders that have come since the welcome. They are held until the gateway's `synced` says that those are all. */
@@ -78,6 +80,7 @@ export class PoolWorker {
       (this.#wasRefused || this.#channel?.isOpen) && this.#execution?.tasks.size;
     for (let poll = 0; poll < HAND_BACK.polls && isHandingBack(); poll++) await sleep(HAND_BACK.everyMs);
     clearInterval(this.#timer);
+    this.#system.close();
     this.#execution?.close();
     this.#channel?.abort('stopping');
   }
@@ -121,7 +124,7 @@ export class PoolWorker {
     const paused = reasonToEvict ?? (storage.isFull ? 'its disk is full' : undefined);
     const tags = rules.tags.filter(({ paths }) => paths.every(existsSync)).map(({ name }) => name);
     const features = advertisedFeatures({ isSandboxed: this.setup.sandboxed });
-    const availability = { kind: 'availability' as const, paused, tags, features };
+    const availability = { kind: 'availability' as const, paused, tags, features, ...this.#system.identity };
     if (!this.#heldOrders && !isDeepStrictEqual(availability, this.#sentAvailability)) {
       this.#sentAvailability = availability;
       this.setup.log.info({ tags }, paused ? `paused, since ${paused}` : 'taking tasks');
@@ -132,6 +135,7 @@ export class PoolWorker {
   }
 
   #send(message: FromWorker): void {
+    if (message.kind === 'ended') this.#system.onEnded(message.outcome);
     if (this.#channel?.isOpen) this.#channel.send(codecs.fromWorker, message);
   }
 }
