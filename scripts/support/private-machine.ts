@@ -3,6 +3,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, chownSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { quoted } from '@intertie/common';
 import { execa } from 'execa';
@@ -59,6 +60,11 @@ export class PrivateMachine {
     if (this.#init?.exitCode !== null) return;
     this.#init.stdin?.end();
     await once(this.#init, 'exit');
+  }
+
+  async remove(): Promise<void> {
+    await this.shutDown();
+    await rm(this.dir, { recursive: true, force: true, maxRetries: 5 });
   }
 
   /** Where a path of the private machine lies on this one. */

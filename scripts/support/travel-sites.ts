@@ -30,6 +30,8 @@ export const HOME_AND_PARTNER: Layout = {
   users: { home: ['ada', 'bob'] },
 };
 
+/** Job ids of this length can be told from other numbers in a log. */
+export const FIRST_JOB_ID = 7_700_001;
 const PORTS = { slurm: 6817, network: 4850, api: 4851, apart: 100 };
 
 export const gatewayAccount = (site: string): string => `${site}-gateway`;
@@ -125,7 +127,12 @@ export class TravelSites extends PrivateMachine {
     const file = portOffset === 0 ? '/etc/slurm/slurm.conf' : `${dir}/slurm.conf`;
     for (const part of ['state', 'log']) this.makeDir('root', `${dir}/${part}`);
     this.write('root', `${dir}/munge/key`, randomBytes(128), 0o600);
-    this.write('root', file, slurmConfiguration({ name, dir, cpus, firstPort: PORTS.slurm + portOffset }));
+    const settings = slurmConfiguration({ name, dir, cpus, firstPort: PORTS.slurm + portOffset });
+    this.write(
+      'root',
+      file,
+      `${settings}FirstJobId=${FIRST_JOB_ID}\nMaxArraySize=10001\nMaxJobCount=50000\n`,
+    );
     if (portOffset > 0)
       for (const account of accounts)
         this.write(account, `/home/${account}/.profile`, `export SLURM_CONF=${file}\n`);

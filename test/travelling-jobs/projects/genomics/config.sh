@@ -1,0 +1,3 @@
+REF=/scratch/ada/ref/genome.fa
+READS=/scratch/ada/reads
+BAMS=/scratch/ada/bam

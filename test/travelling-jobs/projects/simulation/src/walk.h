@@ -1,0 +1,1 @@
+double walk(unsigned seed, int steps);

@@ -1,0 +1,7 @@
+source("R/load.R")
+seed <- as.integer(commandArgs(trailingOnly = TRUE))
+set.seed(seed)
+growth <- load_growth()
+slopes <- replicate(50, coef(lm(height ~ dose, growth[sample(nrow(growth), replace = TRUE), ]))[2])
+dir.create("bootstrap", showWarnings = FALSE)
+write.csv(slopes, sprintf("bootstrap/%02d.csv", seed), row.names = FALSE)
