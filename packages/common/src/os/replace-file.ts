@@ -5,10 +5,10 @@ import { flush } from './disk.ts';
 /** Replaces a file atomically. With `flush` the change also survives a power cut. */
 export async function replaceFile(
   path: string,
-  text: string,
+  content: string | Uint8Array,
   options: { flush?: boolean } = {},
 ): Promise<void> {
-  await writeFile(`${path}.new`, text, options);
+  await writeFile(`${path}.new`, content, options);
   await rename(`${path}.new`, path);
   if (options.flush) await flush(dirname(path));
 }

@@ -1,22 +1,24 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { quoted, removeTree } from '@intertie/common';
+import { flushFileSystem, quoted, removeTree } from '@intertie/common';
 import { type AttemptKey, bareOutcome, isFromPartner, type Launch, SHORTAGES } from '@intertie/core';
-import { type FileOwner, NoRoomError } from '@intertie/files';
+import { type BlobStore, type FileOwner, NoRoomError } from '@intertie/files';
 import type { Cause, FileSet, Outcome } from '@intertie/protocol';
 import type { InputPlacer } from '../inputs/input-placer.ts';
 import { Inputs } from '../inputs/inputs.ts';
-import type { Gpus, Runtime, RuntimeOptions } from '../runtime/runtime.ts';
+import type { Gpus, Runtime, RuntimeOptions, TaskView, ViewRequest } from '../runtime/runtime.ts';
 import { commandScript } from '../scripts/command.ts';
 import { type AttemptDir, type AttemptFile, SYSTEMS_DIR } from '../spool/attempt-dir.ts';
 import { isAttemptName } from '../spool/spool-owner.ts';
 import { identityCheck, LOCAL_CACHE_DIR } from '../system/identity-probe.ts';
+import { prepareTracer } from '../tracing/tracer-script.ts';
 import { prepareTrees, unbuiltTreesOf } from './mounted-trees.ts';
 import { collectResults } from './results.ts';
 import { pumpStdin } from './stdin-pump.ts';
 import type { TaskIo } from './task-io.ts';
 import { type TaskRules, tagsOf } from './task-rules.ts';
+import { givenTreesOf, placeWritableTrees } from './traced-copy.ts';
 
 /** An attempt goes through these phases in order. If it never starts, it goes from `waiting` straight to `ended`. */
 type Phase = 'waiting' | 'running' | 'collecting' | 'ended';
@@ -94,7 +96,8 @@ export class Attempt {
       const store = launch.guest
         ? blobStores.spool(launch.key, launch.atMostOnce)
         : blobStores.results(self, launch.key);
-      const task = { launch, dir, runtime, ending: await ending, inputs: await this.#inputs() };
+      const trees = launch.traced && (await givenTreesOf(launch, this.#blobStore));
+      const task = { launch, dir, runtime, trees, ending: await ending, inputs: await this.#inputs() };
       return await collectResults(task, this.rules.diskBytes, store);
     } catch (error) {
       return this.faultOutcome('bad-result', error);
@@ -138,7 +141,8 @@ export class Attempt {
     });
     const readOnlyPaths = tags.flatMap(({ paths }) => paths);
     const mounts = await prepareTrees(launch, dir, this.io, this.#fileOwner);
-    const view = runtime.viewOf({ launch, dir, gpus, readOnlyPaths, mounts, spansNodes, mayOverlay });
+    const request = { launch, dir, gpus, readOnlyPaths, mounts, spansNodes, mayOverlay };
+    const view = launch.traced ? await this.#prepareTraced(request) : runtime.viewOf(request);
     const command = commandScript({
       ...view,
       launch,
@@ -147,6 +151,7 @@ export class Attempt {
       setup: [...(rules.setup ?? []), ...tags.map((tag) => tag.setup)],
       rankLauncher: tags.find((tag) => tag.launcher)?.launcher,
       hasOwnTimer: isBatchJob,
+      endsWithCommand: launch.traced !== undefined,
     });
     writeFileSync(dir.path('command'), command);
     if (launch.interactive) writeFileSync(dir.path('stdin'), '');
@@ -167,6 +172,21 @@ export class Attempt {
     return `/bin/sh ${quoted(dir.path('check-system'))} `;
   }
 
+  async #prepareTraced(request: ViewRequest): Promise<TaskView> {
+    const { launch, dir } = this;
+    const trees = await givenTreesOf(launch, this.#blobStore);
+    const view = this.runtime.viewOf({ ...request, tracer: await prepareTracer(dir, trees) });
+    const admit = this.io.blobStores.space.forCopies(this.#fileOwner);
+    await placeWritableTrees(dir, view.copySteps ?? [], trees, { blobStore: this.#blobStore, admit });
+    // A batch job may start after a power cut here.
+    if (this.rules.supervisor === 'batch-system') await flushFileSystem(dir.root);
+    return view;
+  }
+
+  get #blobStore(): BlobStore {
+    return this.io.blobStores.inputs(this.launch.supplier);
+  }
+
   get #fileOwner(): FileOwner {
     return isFromPartner(this.launch) ? 'guests' : 'own';
   }
@@ -183,7 +203,6 @@ export class Attempt {
   }
 
   #inputs(): Promise<Inputs> {
-    const { blobStores, manifests } = this.io;
-    return Inputs.of(this.launch, blobStores.inputs(this.launch.supplier), manifests);
+    return Inputs.of(this.launch, this.#blobStore, this.io.manifests);
   }
 }

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { lstatSync, writeFileSync } from 'node:fs';
 import { type Launch, treesOf } from '@intertie/core';
 import type { FileOwner } from '@intertie/files';
 import type { FileSet } from '@intertie/protocol';
@@ -26,7 +26,12 @@ export async function prepareTrees(
   writeFileSync(dir.path('trees'), treeNamesOf(launch, io).join('\n'));
   const blobStore = io.blobStores.inputs(launch.supplier);
   const mounted: MountedTree[] = [];
-  for (const { path, tree } of launch.mounts)
-    mounted.push({ path, source: await io.trees.ensure(blobStore, tree, owner) });
+  for (const { path, tree, writable } of launch.mounts) {
+    const source = await io.trees.ensure(blobStore, tree, owner);
+    if (!launch.traced && (writable || io.trees.isPartial(io.trees.nameOf(blobStore, tree))))
+      throw new Error('only a traced task may have a writable mount, or unsent or unlisted entries');
+    if (writable && !lstatSync(source).isDirectory()) throw new Error('only a directory can be writable');
+    mounted.push({ path, source, writable });
+  }
   return mounted;
 }

@@ -5,7 +5,9 @@ import { LIMITS, type Outcome } from '@intertie/protocol';
 import type { Inputs } from '../inputs/inputs.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
+import type { GivenTree } from '../tracing/given-files.ts';
 import { loggedIncompatibility } from './logged-incompatibility.ts';
+import { collectTrace } from './traced-copy.ts';
 
 /** A task that ended for one of these causes has left no useful outputs. */
 const NOTHING_TO_COLLECT: Outcome['cause'][] = ['disk-limit', 'evicted', 'setup-failed', 'vanished'];
@@ -17,6 +19,8 @@ interface EndedTask {
   /** How the command ended. A missing or oversized output may still turn a success into a failure. */
   ending: Outcome;
   inputs: Inputs;
+  /** Only a traced task has these. */
+  trees: GivenTree[] | undefined;
 }
 
 /** Puts an ended task's logs and outputs in `blobStore`, and returns its outcome. It is safe to repeat. */
@@ -25,7 +29,7 @@ export async function collectResults(
   maxBytes: number,
   blobStore: BlobStore,
 ): Promise<Outcome> {
-  const { launch, dir, runtime, ending, inputs } = task;
+  const { launch, dir, runtime, ending, inputs, trees } = task;
   const [stdoutBytes, stderrBytes] = [await sizeOf(dir.path('stdout')), await sizeOf(dir.path('stderr'))];
   if (ending.exitCode !== undefined && (stdoutBytes === undefined || stderrBytes === undefined)) {
     return bareOutcome('bad-result', "the site could not write the task's log");
@@ -49,7 +53,9 @@ export async function collectResults(
       before: await inputs.initialFiles(dir),
       maxBytes: maxBytes - logBytes,
     };
-    const { outputs, problem, skipped } = await collectOutputs(request, blobStore);
+    const { outputs, problem, skipped } = trees
+      ? await collectTrace({ dir, ending, trees, maxBytes: request.maxBytes }, blobStore)
+      : await collectOutputs(request, blobStore);
     outcome.outputs = outputs;
     if (outcome.cause === 'completed') {
       if (skipped.length > 0) {

@@ -86,14 +86,16 @@ ${timeLimitMs === undefined ? '' : exitPastLimit(timeLimitMs)}exit $code
  */
 function supervised(task: string, timeLimitMs: number | undefined): string {
   const killAfterSeconds = timeLimitMs === undefined ? 0 : timeLimitMs / 1000 + GRACE_SECONDS;
-  // A stop request reaches only this shell's process group. The task's is led by timeout, or by bubblewrap's child.
+  // A stop request reaches only this shell's process group. The task's is led by timeout, or by one of its descendants.
   // The request is passed on repeatedly, because a timer that has only just started can miss it.
-  return `child_of() { grep -lE "\\) . $1 " /proc/[0-9]*/stat | cut -d/ -f3; }
+  return `with_descendants() {
+    for pid; do echo $pid; with_descendants $(grep -lE "\\) . $pid " /proc/[0-9]*/stat | cut -d/ -f3); done
+  }
   pass_on() {
     task=$!
     kill -s TERM $task
     (while kill -0 $task; do
-      for group in $task $(child_of $(child_of $task)); do kill -s ${STOP_REQUEST} -- -$group; done
+      for group in $(with_descendants $task); do kill -s ${STOP_REQUEST} -- -$group; done
       sleep 0.5
     done &)
   }

@@ -172,11 +172,12 @@ export class ProcessExecutor implements Executor {
     const { machine } = this.options;
     const launch = attempt?.launch;
     const claimedBytes = launch?.needs.memoryBytes ?? 0;
+    const writableTrees = treesOf({ mounts: launch?.mounts?.filter(({ writable }) => writable) });
     return {
       timeLimitMs: launch?.timeLimitMs,
       memoryBytes: claimedBytes || machine.memoryBytes,
       diskBytes: this.attempts.options.diskBytes,
-      inputBytes: totalBytes(launch?.inputs ?? []),
+      inputBytes: totalBytes([...(launch?.inputs ?? []), ...writableTrees]),
       processes: machine.processes,
       isIsolated: attempt?.runtime.isolates ?? false,
       guest:

@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { lstatSync, realpathSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -8,6 +9,7 @@ import { SANDBOX_DIRS, TEMPORARY_DIRS } from '@intertie/protocol';
 import { OVERLAY } from '../inputs/large-inputs.ts';
 import { TASK_PATH } from '../scripts/command.ts';
 import { type Programs, SYSTEM_PROGRAMS } from '../scripts/programs.ts';
+import { OUTER_NAMESPACE, PROCESS_IDS_SCRIPT } from '../tracing/process-ids.ts';
 import { type FileSystem, fileSystemWithMounts } from './mounts/file-system.ts';
 import { Layouts } from './mounts/layouts.ts';
 import { ownFiles, TASK_USER } from './own-files.ts';
@@ -72,7 +74,12 @@ export async function sandboxProblem(): Promise<string | undefined> {
 
 async function open({ spoolDir, secretDirs, network, supervisor }: RuntimeOptions): Promise<Runtime> {
   const filesDir = join(spoolDir, 'sandbox');
-  const files = { ...ownFiles(), seccomp: guestFilter(BY_SUPERVISOR[supervisor]) };
+  const files = {
+    ...ownFiles(),
+    seccomp: guestFilter(BY_SUPERVISOR[supervisor]),
+    'seccomp-traced': guestFilter({ ...BY_SUPERVISOR[supervisor], isTraced: true }),
+    'process-ids': PROCESS_IDS_SCRIPT,
+  };
   await mkdir(filesDir, { recursive: true });
   for (const [name, content] of Object.entries(files)) await writeFile(join(filesDir, name), content);
   const secrets = [...new Set([spoolDir, ...secretDirs].map((dir) => realpathSync(dir)))];
@@ -90,7 +97,7 @@ class Bubblewrap implements Runtime {
 
   constructor(
     private readonly supervisor: Supervisor,
-    /** Holds the sandbox's own passwd, group and hosts, and the system-call filter. */
+    /** Holds the sandbox's own passwd, group and hosts, the system-call filters, and `PROCESS_IDS_SCRIPT`. */
     private readonly filesDir: string,
     private readonly secretDirs: string[],
     private readonly network: boolean,
@@ -104,30 +111,40 @@ class Bubblewrap implements Runtime {
   viewOf(request: ViewRequest): TaskView {
     const { launch, dir, gpus, mounts, spansNodes, mayOverlay } = request;
     const { prefix, shell, limitsSysv } = BY_SUPERVISOR[this.supervisor];
-    const sharesNetwork = this.network || spansNodes;
-    const { bwrap, command, programs, searchLast } =
-      mounts.length > 0
-        ? fileSystemWithMounts(request, { sharesNetwork, namespaceOptions: NAMESPACE_OPTIONS }, this.layouts)
+    const { traced } = launch;
+    const sharesNetwork = !traced && (this.network || spansNodes);
+    const hostName = traced ? `copy-${randomBytes(6).toString('hex')}` : 'task';
+    const program = traced
+      ? `${request.tracer} ${quoted(...OUTER_NAMESPACE, join(this.filesDir, 'process-ids'))} bwrap`
+      : 'bwrap';
+    const sandbox = { sharesNetwork, program, hostName, namespaceOptions: NAMESPACE_OPTIONS };
+    const filter = join(this.filesDir, traced ? 'seccomp-traced' : 'seccomp');
+    const { bwrap, command, programs, searchLast, copySteps } =
+      mounts.length > 0 || traced
+        ? fileSystemWithMounts(request, sandbox, this.layouts)
         : this.#plainFileSystem(request, sharesNetwork);
     const options = [
-      sharesNetwork ? '--share-net' : '--hostname task',
-      quoted('--bind', dir.path('work'), INSIDE.work, '--ro-bind', dir.path('command'), command),
+      sharesNetwork ? '--share-net' : `--hostname ${hostName}`,
+      // A traced task works in its mounts, and finds its working directory empty and read-only.
+      traced ? `--uid ${traced.uid} --gid ${traced.gid}` : quoted('--bind', dir.path('work'), INSIDE.work),
+      quoted('--ro-bind', dir.path('command'), command),
       launch.guest && limitsSysv ? quoted(...AVOID_SYSV) : '',
       mayOverlay ? `$([ ! -e ${OVERLAY.mark} ] || echo ${OVERLAY_OPTIONS} ${INSIDE.work})` : '',
       launch.needs.gpus > 0 ? gpuOptions(gpus) : '',
       // Only guests are filtered, so that the site's own users can nest containers.
-      launch.guest ? `--seccomp 6 6<${quoted(join(this.filesDir, 'seccomp'))}` : '',
+      launch.guest || traced ? `--seccomp 6 6<${quoted(filter)}` : '',
       '--remount-ro /dev --remount-ro /',
     ];
     return {
       launcher: `${prefix}${bwrap} ${options.join(' ')} ${shell(programs)} ${command}`,
       tmpDir: INSIDE.tmp,
-      user: TASK_USER,
+      user: traced?.user ?? TASK_USER,
       // The task sees only its own GPUs, so they count from zero. A task that spans nodes uses all that it sees.
       visibleGpus: spansNodes ? undefined : [...Array(launch.needs.gpus).keys()].join(),
       scope: { kind: 'sandbox' },
       programs,
       searchLast,
+      copySteps,
     };
   }
 

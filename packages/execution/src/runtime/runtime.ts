@@ -3,6 +3,7 @@ import type { ProcessScope } from '../scripts/background.ts';
 import type { SearchPath } from '../scripts/command.ts';
 import type { Programs } from '../scripts/programs.ts';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
+import type { PlannedCopyStep } from './mounts/copy-steps.ts';
 
 /** What starts tasks and holds them to their limits: our runner on this machine, or a batch system on its nodes. */
 export type Supervisor = 'runner' | 'batch-system';
@@ -22,10 +23,11 @@ export interface RuntimeOptions {
   supervisor: Supervisor;
 }
 
-/** A file, directory or link that the task sees read-only at `path`. `source` is where it lies in the spool. */
+/** A file, directory or link that the task sees at `path`. `source` is where it lies in the spool. */
 export interface MountedTree {
   path: string;
   source: string;
+  writable?: boolean;
 }
 
 export interface ViewRequest {
@@ -39,6 +41,8 @@ export interface ViewRequest {
   spansNodes: boolean;
   /** The task's large shared inputs may be an overlay beneath its working directory. */
   mayOverlay: boolean;
+  /** For a traced task: the words of shell that start the tracer, which go before the sandbox. */
+  tracer?: string;
 }
 
 /** How to start one task, and what it then sees. */
@@ -55,6 +59,8 @@ export interface TaskView {
   programs?: Programs;
   /** Directories that the task must search after its own. */
   searchLast?: Partial<Record<SearchPath, string>>;
+  /** What must be made in the attempt's `work/files` before a traced task starts. */
+  copySteps?: PlannedCopyStep[];
 }
 
 /**

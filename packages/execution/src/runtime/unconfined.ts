@@ -7,9 +7,10 @@ export const unconfined: RuntimeDefinition = {
   open: async () => ({ isolates: false, workDirOf: (dir) => dir.path('work'), viewOf }),
 };
 
-function viewOf({ dir, gpus, mounts }: ViewRequest): TaskView {
+function viewOf({ launch, dir, gpus, mounts }: ViewRequest): TaskView {
   // A task may have been accepted before the site turned its sandbox off.
   if (mounts.length > 0) throw new Error('the site has no sandbox, and so cannot mount anything');
+  if (launch.traced) throw new Error('the site has no sandbox, and so cannot trace a task');
   const areChosenOnNode = 'listedBy' in gpus;
   // A batch system sets this variable itself, and the job's script drops all others.
   const keepGpus = areChosenOnNode ? 'env CUDA_VISIBLE_DEVICES="$CUDA_VISIBLE_DEVICES" ' : '';

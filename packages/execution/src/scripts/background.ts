@@ -31,6 +31,8 @@ export interface BackgroundOptions {
   workDir: string;
   tmpDir: string;
   programs?: Programs;
+  /** The task is a copy of a Slurm job, whose processes end with its script. */
+  endsWithCommand?: boolean;
   waits?: typeof WAITS;
 }
 
@@ -86,8 +88,12 @@ function listFunction(scope: ProcessScope): string {
 } 2>/dev/null`;
 }
 
-/** Process ids that wrap around start again at 300, so lower ones are only this script's ancestors. */
-const IN_SANDBOX = { setup: '', candidates: '/proc/[0-9]*', belongsToTask: '[ $pid -gt $_intertie_self ]' };
+/** The script has at most two ancestors in the sandbox. */
+const IN_SANDBOX = {
+  setup: '',
+  candidates: '/proc/[0-9]*',
+  belongsToTask: '[ $pid != 1 ] && [ $pid != $_intertie_parent ] && [ $pid != $_intertie_self ]',
+};
 
 /**
  * The task's processes are those in its session, and those that have left it but still carry its variable.
@@ -117,7 +123,7 @@ process $name"
     if [ -p /proc/$pid/fd/0 ]; then readers="$readers $pid"; else others="$others $pid"; fi
     threads="$threads /proc/$pid/task/*/stat" descriptors="$descriptors /proc/$pid/fd"
   done
-  ${grep} -q ') [RD] ' $threads && running=1
+  ${grep} -q ') [RDt] ' $threads && running=1
   # A link's permissions say how its file was opened.
   files=$(${find} $descriptors -type l -perm -u=w -xtype f -printf '%l\\n' | while IFS= read -r path; do
     case $path in ${quoted(`${workDir}/`)}*) printf '\\nfile %s' "\${path#${quoted(`${workDir}/`)}}" ;; esac
@@ -144,6 +150,7 @@ wait_up_to() {
   while any_left && [ $now -le $deadline ]; do ${sleep} 0.1; clock; done
 }
 
+${options.endsWithCommand ? endAsSlurmDoes(sleep, brief) : ''}
 clock; worked=$now wrote=$now samples=0 only_idle= busy=
 latest=$((now + ${busy} + now - \${_intertie_began%.*}))
 while [ "$code" = 0 ] && [ -z "$_intertie_stopped" ]; do
@@ -178,4 +185,24 @@ wait_up_to ${brief}
 kill -s KILL $pids
 exit "$code"
 `;
+}
+
+/**
+ * Slurm kills what a script leaves behind, so an idle process gets no time to do more. What a busy one would have left
+ * is anybody's guess, so that is reported. Readers of a pipe, as in `exec > >(tee log)`, get a moment to see its end.
+ */
+function endAsSlurmDoes(sleep: string, briefSeconds: number): string {
+  return `if [ -z "$_intertie_stopped" ]; then
+  busy= samples=0
+  # A process that has only just started looks busy.
+  while _intertie_list; sample; left=$report pids=$others; [ -n "$pids" ] && sample && [ -n "$running" ]; do
+    [ $((samples += 1)) -lt ${BUSY_SAMPLES} ] || { busy=busy; break; }
+    ${sleep} 0.05
+  done
+  kill -s KILL $pids
+  wait_up_to ${briefSeconds}
+  ! any_left || { sample; left=$left$report; [ -z "$running" ] || busy=busy; }
+  [ -z "$busy" ] || save "$busy$left" || [ "$code" != 0 ] || code=1
+  exit "$code"
+fi`;
 }

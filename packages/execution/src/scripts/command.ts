@@ -94,7 +94,7 @@ function searchedLast({ searchLast = {} }: CommandOptions): string {
 
 function siteVariables({ launch, tmpDir, user, visibleGpus, rankLauncher }: CommandOptions): string[] {
   return [
-    ...[`PATH=${TASK_PATH}`, `HOME=${tmpDir}`, `TMPDIR=${tmpDir}`, 'LANG=C.UTF-8'],
+    ...[`PATH=${TASK_PATH}`, `HOME=${launch.traced?.home ?? tmpDir}`, `TMPDIR=${tmpDir}`, 'LANG=C.UTF-8'],
     ...[`USER=${user}`, `LOGNAME=${user}`],
     ...THREAD_VARIABLES.map((name) => `${name}=${perRank(launch.needs).cpus}`),
     ...(visibleGpus === undefined ? [] : [`CUDA_VISIBLE_DEVICES=${visibleGpus}`]),

@@ -37,6 +37,10 @@ export type AttemptFile =
   | 'withheld'
   | 'trace-reader'
   | 'trace-log'
+  /** Also for a traced task: its writable trees, each at its absolute path, and how they stood before and after it. */
+  | 'work/files'
+  | 'files-before'
+  | 'files-after'
   /** The script that checks the node's system before a copy starts, and what it found. */
   | 'check-system'
   | 'system'

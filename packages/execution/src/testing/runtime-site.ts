@@ -36,7 +36,7 @@ export async function siteWith(name, supervisor, { tags = () => ({}), network = 
     const shell = spawn('sh', ['wrapper'], options);
     onTestFinished(() => killProcessTree(shell.pid));
     await once(shell, 'exit');
-    return { dir, stdout: dir.read('stdout'), stderr: dir.read('stderr'), ...endingOf(task, dir) };
+    return { attempt, dir, stdout: dir.read('stdout'), stderr: dir.read('stderr'), ...endingOf(task, dir) };
   };
-  return { spoolDir, runtime, run };
+  return { ...io, runtime, run };
 }

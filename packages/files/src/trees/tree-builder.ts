@@ -12,9 +12,8 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { cloneMode, fileTimeOf, microsecondsOf, SMALL_FILE_BYTES } from '@intertie/common';
-import { type Blob, isDirectory, type ManifestEntry } from '@intertie/protocol';
+import { type Blob, isDirectory, type ManifestEntry, TREE_ROOT } from '@intertie/protocol';
 import { attempt } from 'es-toolkit';
 import type { BlobStore } from '../blobs/blob-store.ts';
 import { pacer } from '../io/pacing.ts';
@@ -22,7 +21,7 @@ import { type AdmitCopies, roomTakenBy } from '../space/spool-space.ts';
 
 type FileEntry = ManifestEntry & { content: Blob };
 
-/** Makes the entries of a checked manifest beneath an empty directory, with their exact modes and times. */
+/** Makes the entries of a checked manifest at the new path `root`, with their exact modes and times. */
 export class TreeBuilder {
   readonly #pace = pacer();
   /** The inodes of the blobs that this tree links to. Each is linked once, so that equal files stay two files. */
@@ -32,16 +31,18 @@ export class TreeBuilder {
   #bytes = 0;
 
   constructor(
-    private readonly dir: string,
+    private readonly root: string,
     private readonly blobStore: BlobStore,
     private readonly admit: AdmitCopies,
+    /** The files of a writable tree are never links to blobs. */
+    private readonly options: { isWritable?: boolean } = {},
   ) {}
 
   /** Returns the room that the tree takes beyond the blobs that it links to. */
-  async build(batches: Iterable<ManifestEntry[]>): Promise<number> {
+  async build(batches: Iterable<readonly ManifestEntry[]>): Promise<number> {
     for (const entries of batches) await this.#add(entries);
     for (const { path, hardLink } of this.#deferred) {
-      if (hardLink !== undefined) linkSync(join(this.dir, hardLink), join(this.dir, path));
+      if (hardLink !== undefined) linkSync(this.#pathOf({ path: hardLink }), this.#pathOf({ path }));
       await this.#pace();
     }
     // Symbolic links come after every directory and file, so that nothing can be written through one.
@@ -55,7 +56,7 @@ export class TreeBuilder {
     return this.#bytes;
   }
 
-  async #add(entries: ManifestEntry[]): Promise<void> {
+  async #add(entries: readonly ManifestEntry[]): Promise<void> {
     const copies: FileEntry[] = [];
     const sizes: { bytes: number }[] = [];
     for (const entry of entries) {
@@ -64,7 +65,7 @@ export class TreeBuilder {
       if (!isFirstNameOfFile(entry)) {
         this.#deferred.push(entry);
         if (entry.hardLink === undefined) sizes.push({ bytes: 0 });
-      } else if (!this.#linkToBlob(entry)) {
+      } else if (this.options.isWritable || !this.#linkToBlob(entry)) {
         copies.push(entry);
         sizes.push(entry.content);
       }
@@ -106,8 +107,8 @@ export class TreeBuilder {
     if (entry.mtimeUs !== undefined) lutimesSync(path, new Date(), fileTimeOf(entry.mtimeUs));
   }
 
-  #pathOf({ path }: ManifestEntry): string {
-    return join(this.dir, path);
+  #pathOf({ path }: { path: string }): string {
+    return this.root + path.slice(TREE_ROOT.length);
   }
 }
 

@@ -156,7 +156,8 @@ export class TreeCache {
     const batches = entryBatchesOf(await readFile(blobStore.pathOf(set.manifest.hash)));
     for (const dir of [temp, dirname(path)]) await mkdir(dir, { recursive: true, mode: 0o700 });
     try {
-      const bytes = await new TreeBuilder(temp, blobStore, this.space.forCopies(owner)).build(batches);
+      const builder = new TreeBuilder(join(temp, TREE_ROOT), blobStore, this.space.forCopies(owner));
+      const bytes = await builder.build(batches);
       const record: TreeRecord = { set, bytes, isPartial };
       await writeFile(join(temp, RECORD), JSON.stringify(record));
       await writeFile(join(temp, BLOBS), blobs.packed);

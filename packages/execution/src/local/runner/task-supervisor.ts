@@ -162,7 +162,7 @@ export class TaskSupervisor {
     const { onDisk } = deletedFileBytes(processTree);
     this.#nextDiskCheckMs = Number.POSITIVE_INFINITY;
     // A task's own files can run while `ready` is still open, as through a mounted /etc/ld.so.preload.
-    const written = (['work', 'tmp', 'stdout', 'stderr', 'ready'] as const).map((name) =>
+    const written = (['work', 'tmp', 'stdout', 'stderr', 'ready', 'trace-log'] as const).map((name) =>
       this.dir.path(name),
     );
     const usedBytes = sum(await diskUsageOf(written));

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quoted } from '@intertie/common';
 import { SANDBOX_DIRS, TEMPORARY_DIRS } from '@intertie/protocol';
@@ -13,7 +13,7 @@ import { COMMAND_PATH, needsGpuDriver } from './placements.ts';
 import { OPTION_DESCRIPTORS } from './start-script.ts';
 
 /** All that a sandboxed task sees, except its own directory, its command script and its GPUs. */
-export interface FileSystem extends Pick<TaskView, 'searchLast'> {
+export interface FileSystem extends Pick<TaskView, 'searchLast' | 'copySteps'> {
   /** Shell that starts bubblewrap with the options for it. More options may follow. */
   bwrap: string;
   /** The mount point of the command script. */
@@ -21,20 +21,29 @@ export interface FileSystem extends Pick<TaskView, 'searchLast'> {
   programs: Programs;
 }
 
+interface Sandbox {
+  sharesNetwork: boolean;
+  /** Shell that starts bubblewrap. */
+  program: string;
+  namespaceOptions: string[];
+  hostName: string;
+}
+
 export function fileSystemWithMounts(
   view: ViewRequest,
-  { sharesNetwork, namespaceOptions }: { sharesNetwork: boolean; namespaceOptions: string[] },
+  { sharesNetwork, program, namespaceOptions, hostName }: Sandbox,
   layouts: Layouts,
 ): FileSystem {
   const { launch, dir, mounts, readOnlyPaths, spansNodes } = view;
   // Bubblewrap makes /dev itself, and no mount may lie there.
   const [devices, tagPaths] = partition(readOnlyPaths, (path) => path.startsWith(`${SANDBOX_DIRS.dev}/`));
-  const request = { mounts, tagPaths, sharesNetwork, spansNodes, hasGpus: launch.needs.gpus > 0 };
+  const traced = launch.traced && { account: launch.traced, hostName, copiesDir: dir.path('work/files') };
+  const request = { mounts, tagPaths, sharesNetwork, spansNodes, traced, hasGpus: launch.needs.gpus > 0 };
   const layout = layouts.assign(dir, request);
   const words = [
-    `/bin/sh ${quoted(join(layout.dir, 'start'))} bwrap --args ${OPTION_DESCRIPTORS.readOnly}`,
+    `/bin/sh ${quoted(join(layout.dir, 'start'))} ${program} --args ${OPTION_DESCRIPTORS.readOnly}`,
     quoted(...namespaceOptions),
-    temporaryDirOptions(view, layout),
+    traced ? separateTemporaryDirOptions(view, layout) : temporaryDirOptions(view, layout),
     quoted(...devices.flatMap((path) => ['--ro-bind', path, path])),
     `--args ${OPTION_DESCRIPTORS.withinWritable}`,
   ];
@@ -43,6 +52,7 @@ export function fileSystemWithMounts(
     command: COMMAND_PATH,
     programs: HOST_PROGRAMS,
     searchLast: needsGpuDriver(request) ? DRIVER_DIRS : undefined,
+    copySteps: layout.copySteps,
   };
 }
 
@@ -66,4 +76,15 @@ function temporaryDirOptions({ dir, spansNodes }: ViewRequest, { temporaryDirs }
   writeFileSync(report, '');
   const shared = ['--bind', shm, '/dev/shm', '--bind', report, join(TEMPORARY_DIRS.tmp, REPORT_FILE)];
   return `${bindAll(() => true)} ${quoted(...shared)}`;
+}
+
+/** A traced task finds them as on any node: apart from each other, and with the usual mode. */
+function separateTemporaryDirOptions({ dir }: ViewRequest, { temporaryDirs }: Layout): string {
+  const options = [...temporaryDirs.map(({ path }) => path), '/dev/shm'].flatMap((path, at) => {
+    const source = path === TEMPORARY_DIRS.tmp ? dir.path('tmp') : join(dir.path('work'), `tmp-${at}`);
+    mkdirSync(source, { recursive: true });
+    chmodSync(source, 0o1777);
+    return ['--bind', source, path];
+  });
+  return quoted(...options);
 }

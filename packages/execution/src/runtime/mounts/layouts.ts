@@ -14,8 +14,9 @@ import { errorCode, removeTree } from '@intertie/common';
 import { noop } from 'es-toolkit';
 import { LRUCache } from 'lru-cache';
 import { AttemptDir, TASKS_DIR } from '../../spool/attempt-dir.ts';
-import { ownFiles, TASK_USER } from '../own-files.ts';
+import { ownFiles, TASK_USER, tracedFiles } from '../own-files.ts';
 import type { MountedTree } from '../runtime.ts';
+import { copySteps, type PlannedCopyStep } from './copy-steps.ts';
 import { ACCOUNT_FILES, type LayoutRequest, needsGpuDriver, placementsOf } from './placements.ts';
 import { fileInTree, type Planned, planFileSystem, type TreeEntry } from './plan.ts';
 import { layoutScripts } from './start-script.ts';
@@ -31,6 +32,7 @@ export interface Layout {
   dir: string;
   /** The directories that the task may write in, besides its own. */
   temporaryDirs: { path: string; holdsMounts: boolean }[];
+  copySteps: PlannedCopyStep[];
 }
 
 /** Plans each layout once, and keeps it for later jobs while its trees are in the cache. */
@@ -55,7 +57,7 @@ export class Layouts {
   assign(attempt: AttemptDir, request: LayoutRequest): Layout {
     const key = JSON.stringify(request);
     const layout = this.#known.get(key)?.layout ?? this.#create(request);
-    this.#known.set(key, { layout, mounts: request.mounts });
+    if (!request.traced) this.#known.set(key, { layout, mounts: request.mounts });
     rmSync(attempt.path('layout'), { force: true });
     symlinkSync(layout.dir, attempt.path('layout'));
     return layout;
@@ -90,13 +92,16 @@ export class Layouts {
   #create(request: LayoutRequest): Layout {
     const dir = join(this.#root, randomUUID());
     const root = planFileSystem(placementsOf(request, dir), lookUp);
+    const [{ traced }, steps] = [request, copySteps(root)];
     const files: Record<string, string> = {
       ...ownFiles(),
+      ...(traced && tracedFiles(traced.account, traced.hostName)),
       ...layoutScripts({
         layoutDir: dir,
         root,
         secretDirs: this.secretDirs,
         needsGpuDriver: needsGpuDriver(request),
+        copiesDir: traced?.copiesDir,
       }),
     };
     // The task's account comes first, so that its user and group ids have its name.
@@ -104,7 +109,7 @@ export class Layouts {
     this.#sweepLater();
     mkdirSync(dir, { recursive: true });
     for (const [name, content] of Object.entries(files)) writeFileSync(join(dir, name), content);
-    return { dir, temporaryDirs: temporaryDirsIn(root) };
+    return { dir, temporaryDirs: temporaryDirsIn(root), copySteps: steps };
   }
 }
 
@@ -115,12 +120,13 @@ function lookUp(source: string): TreeEntry | undefined {
 }
 
 /** The lines of the image's own passwd or group. */
-function accountsInImage({ mounts }: LayoutRequest, path: string): string {
+function accountsInImage({ mounts, traced }: LayoutRequest, path: string): string {
   const image = mounts.find((mount) => mount.path === '/');
   const file = image && fileInTree(image.source, path, lookUp);
   if (!file || lstatSync(file).size > MAX_ACCOUNT_FILE_BYTES) return '';
   const lines = readFileSync(file, 'utf8').split('\n');
-  return lines.filter((line) => !line.startsWith(`${TASK_USER}:`)).join('\n');
+  const ownName = traced?.account[path === '/etc/group' ? 'group' : 'user'] ?? TASK_USER;
+  return lines.filter((line) => !line.startsWith(`${ownName}:`)).join('\n');
 }
 
 function temporaryDirsIn(planned: Planned): Layout['temporaryDirs'] {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { hasImage, SANDBOX_DIRS, TEMPORARY_DIRS } from '@intertie/protocol';
+import { hasImage, SANDBOX_DIRS, TEMPORARY_DIRS, type TracedRun } from '@intertie/protocol';
 import { uniq } from 'es-toolkit';
 import type { MountedTree } from '../runtime.ts';
 import { CPU_DIR, INTERFACE_DIRS, isSystemFile, NETWORK_FILES, systemDirs } from '../system-files.ts';
@@ -16,6 +16,8 @@ export interface LayoutRequest {
   sharesNetwork: boolean;
   spansNodes: boolean;
   hasGpus: boolean;
+  /** A traced task shares its layout with no other. Its writable trees lie in `copiesDir`. */
+  traced?: { account: TracedRun; hostName: string; copiesDir: string };
 }
 
 /** Outside an image, the task sees the driver in the host's /usr. */
@@ -25,7 +27,7 @@ export function needsGpuDriver(request: LayoutRequest): boolean {
 
 /** Everything that the task sees. `filesDir` holds the sandbox's own versions of files in /etc. */
 export function placementsOf(request: LayoutRequest, filesDir: string): Placement[] {
-  const { mounts, tagPaths, sharesNetwork, spansNodes } = request;
+  const { mounts, tagPaths, sharesNetwork, spansNodes, traced } = request;
   const { work, own, proc, dev } = SANDBOX_DIRS;
   const supplied = (kind: 'empty' | 'writable' | 'reserved', ...paths: string[]): Placement[] =>
     paths.map((path) => ({ path, content: { kind } }));
@@ -34,7 +36,8 @@ export function placementsOf(request: LayoutRequest, filesDir: string): Placemen
     content: { kind: 'host', source: posix.join(filesDir, posix.basename(path)) },
   });
   return [
-    ...(hasImage(mounts) ? supplied('writable', TEMPORARY_DIRS.varTmp) : hostSystem(request)),
+    ...(hasImage(mounts) ? [] : hostSystem(request)),
+    ...(hasImage(mounts) || traced ? supplied('writable', TEMPORARY_DIRS.varTmp) : []),
     ...supplied('reserved', work, own, proc, dev),
     ...supplied('reserved', ...(needsGpuDriver(request) ? [DRIVER_DIRS.LD_LIBRARY_PATH] : [])),
     ...supplied('writable', TEMPORARY_DIRS.tmp),
@@ -42,8 +45,14 @@ export function placementsOf(request: LayoutRequest, filesDir: string): Placemen
     ...(spansNodes ? INTERFACE_DIRS : [CPU_DIR]).map(ifPresent),
     ...ACCOUNT_FILES.map(ownFile),
     ...NETWORK_FILES.map(sharesNetwork ? ifPresent : ownFile),
+    ...(traced ? [ownFile('/etc/nsswitch.conf')] : []),
     ...tagPaths.map(fromHost),
-    ...mounts.map(({ path, source }): Placement => ({ path, content: { kind: 'tree', source } })),
+    ...mounts.map(
+      ({ path, source, writable }): Placement => ({
+        path,
+        content: { kind: 'tree', source, ...(writable && { writableMount: path }) },
+      }),
+    ),
   ];
 }
 

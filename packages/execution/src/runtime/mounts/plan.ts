@@ -10,7 +10,7 @@ export type TreeEntry = { kind: 'file' } | { kind: 'directory' } | { kind: 'link
 export type Lookup = (source: string) => TreeEntry | undefined;
 
 export type Content =
-  | { kind: 'tree'; source: string }
+  | { kind: 'tree'; source: string; writableMount?: string }
   /** A file or directory of the task's machine. Only that machine knows which it is, and what it holds. */
   | { kind: 'host'; source: string; isOptional?: boolean }
   | { kind: 'link'; target: string }
@@ -28,6 +28,8 @@ export interface Source {
   root: string;
   path: string;
   isOptional?: boolean;
+  /** The task gets its own copy of this tree, whose mount has this path. */
+  writableMount?: string;
 }
 
 export type Planned = { path: string } & (
@@ -170,7 +172,7 @@ function namesIn(path: string): string[] {
   return path.split('/').filter((name) => name !== '' && name !== '.');
 }
 
-function mountError(path: string, reason: string): Error {
+export function mountError(path: string, reason: string): Error {
   return new Error(`nothing can be mounted at ${shown(path)}: ${reason}`);
 }
 

@@ -9,6 +9,8 @@ const MAX = {
   /** Each bind takes time at every start, so further directories are shown as symbolic links. */
   treeBinds: 200,
   hostBinds: 16,
+  /** A traced task must find the real paths that it has at home. So it gets this many binds, of files too. */
+  tracedBinds: 2_000,
   /** A tree's directory with no more than this beneath it, such as an image's /etc, is copied and needs no binds. */
   copied: 2_000,
   /** No quota counts a skeleton's entries. */
@@ -23,9 +25,10 @@ function entriesOf(variable: string): string {
 }
 
 /**
- * They need these variables: `skeleton`, `final_skeleton` (where it will be moved to), and `secrets` (one real path on
- * each line). They list the host's directories that must not change in `directories`, and its paths that must lead to
- * the same place in `real-paths`. A path that may be a link is tested with -L first, so that it is not followed.
+ * They need these variables: `skeleton`, `final_skeleton` (where it will be moved to), `keeps_real_paths`, and
+ * `secrets` (one real path on each line). They list the host's directories that must not change in `directories`, and
+ * its paths that must lead to the same place in `real-paths`.
+ * A path that may be a link is tested with -L first, so that it is not followed.
  */
 export const SKELETON_FUNCTIONS = `tree_binds=0 host_binds=0 entries=0 originals=0
 options() { printf '%s\\0' "$@"; }
@@ -89,7 +92,8 @@ finish() {
 
 count() { [ $((entries += $1)) -le ${MAX.entries} ] || fail "nothing can be mounted in $dir/: it has too many entries"; }
 may_bind() {
-  if [ $kind = tree ]; then [ $((tree_binds += 1)) -le ${MAX.treeBinds} ]
+  if [ -n "$keeps_real_paths" ]; then [ $((host_binds += 1)) -le ${MAX.tracedBinds} ]
+  elif [ $kind = tree ]; then [ $((tree_binds += 1)) -le ${MAX.treeBinds} ]
   else [ $((host_binds += 1)) -le ${MAX.hostBinds} ]; fi
 }
 
@@ -111,6 +115,9 @@ add_other_entries() {
     elif [ -L "$path" ]; then printf '%s\\0' "$path" >&5
     elif [ -d "$path" ] && may_bind; then
       printf '%s\\0' "$skeleton$dir/$name" >&6
+      bind_source "$path" "$dir/$name"
+    elif [ -n "$keeps_real_paths" ] && [ -f "$path" ] && may_bind; then
+      : >"$skeleton$dir/$name"
       bind_source "$path" "$dir/$name"
     else printf '%s\\0' "$original$dir/$name" >&8
     fi

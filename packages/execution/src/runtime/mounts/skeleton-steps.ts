@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { quoted } from '@intertie/common';
+import { isInWritableTree } from './copy-steps.ts';
 import type { Planned, Source } from './plan.ts';
 
 /** A plan as lines of shell, which call SKELETON_FUNCTIONS. */
@@ -9,13 +10,18 @@ export interface SkeletonSteps {
   withinWritable: string[];
 }
 
-export function skeletonSteps(root: Planned): SkeletonSteps {
+export function skeletonSteps(root: Planned, copiesDir = ''): SkeletonSteps {
   const steps: SkeletonSteps = { readOnly: [], withinWritable: [] };
 
   /** `isInSkeleton` says that the task is certain to see the skeleton's version of the parent. */
   const show = (planned: Planned, lines: string[], isInSkeleton: boolean): void => {
     const { path } = planned;
     if (planned.kind === 'link') return;
+    if (isInWritableTree(planned)) {
+      lines.push(call('options', '--bind', copiesDir + path, path));
+      showWithinCopy(planned, lines);
+      return;
+    }
     const source = 'source' in planned ? planned.source : undefined;
     if (source?.kind === 'host' && source.path === source.root && !source.isOptional)
       lines.push(call('require', source.root));
@@ -33,6 +39,16 @@ export function skeletonSteps(root: Planned): SkeletonSteps {
       if (child.kind === 'link')
         steps.withinWritable.push(call('options', '--symlink', child.target, child.path));
       else show(child, steps.withinWritable, false);
+  };
+
+  /** The copy of a writable tree has its own links, directories and mount points. The skeleton only mirrors them. */
+  const showWithinCopy = (planned: Planned, lines: string[]): void => {
+    if (planned.kind !== 'directory') return;
+    lines.push(begin(planned.path, undefined), ...planned.children.map(addEntry));
+    for (const child of planned.children)
+      if (isInWritableTree(child) || (child.kind === 'directory' && !child.source))
+        showWithinCopy(child, lines);
+      else show(child, lines, false);
   };
 
   show(root, steps.readOnly, false);

@@ -19,6 +19,8 @@ export interface ScriptOptions {
   root: Planned;
   secretDirs: string[];
   needsGpuDriver: boolean;
+  /** For a traced task: where the copies of its writable trees lie. */
+  copiesDir?: string;
 }
 
 /** A file that must be hidden may come or go in these directories. /etc also changes with each new library or driver. */
@@ -54,8 +56,8 @@ is_current() {
 }
 
 /** It works in the attempt's directory, so that what a failed or killed build leaves is removed with the attempt. */
-function buildScript({ layoutDir, root, secretDirs, needsGpuDriver }: ScriptOptions): string {
-  const { readOnly, withinWritable } = skeletonSteps(root);
+function buildScript({ layoutDir, root, secretDirs, needsGpuDriver, copiesDir }: ScriptOptions): string {
+  const { readOnly, withinWritable } = skeletonSteps(root, copiesDir);
   return `set -e
 ${isCurrentFunction(layoutDir)}
 umask 022
@@ -74,6 +76,7 @@ system_files=$(for path in ${SHOWN_PATTERNS}; do [ ! -e "$path" ] || echo "$path
 set -Cf
 IFS='
 '
+keeps_real_paths=${copiesDir === undefined ? '' : 1}
 ${SKELETON_FUNCTIONS}
 
 : >real-paths >mount-points
