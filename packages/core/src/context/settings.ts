@@ -11,6 +11,8 @@ export interface Settings {
   readonly takesGuests: boolean;
   /** True if tasks have no sandbox, by choice or because none works here. */
   readonly isUnconfined?: boolean;
+  /** The site's machine cannot trace a task, so it takes no copies of Slurm jobs. */
+  readonly lacksTracer?: boolean;
   /** Set if no sandbox works here. Only this user's jobs then run here, and all others only at partners. */
   readonly soleUser?: string;
   /** The rules at the start, which a reload replaces. The default is `OPEN_RULES`. */

@@ -125,7 +125,7 @@ export class HomeSite {
     const { each, overall } = rules.guests;
     const maxInputBytes = Math.min(each.spoolBytes ?? UNBOUNDED, overall.spoolBytes ?? UNBOUNDED);
     const isSandboxed = !this.context.settings.isUnconfined;
-    const traces = isSandboxed && rules.guests.acceptsCopies;
+    const traces = isSandboxed && !this.context.settings.lacksTracer && rules.guests.acceptsCopies;
     const isSame =
       known?.nodeClasses === nodeClasses &&
       known.tags.length === tags.length &&

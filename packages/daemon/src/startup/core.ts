@@ -93,7 +93,11 @@ export async function createCore(
   onStop(() => backend.close());
 
   const gateway: Gateway = new Gateway({
-    settings: { ...settingsOf(config, self, backend.soleUser), proofKey: proofKeyOf(key) },
+    settings: {
+      ...settingsOf(config, self, backend.soleUser),
+      lacksTracer: backend.lacksTracer,
+      proofKey: proofKeyOf(key),
+    },
     random: seededRandom(randomInt(2 ** 32)),
     now: engine.clock.now(),
     stored,

@@ -11,6 +11,7 @@ import { RUNTIMES } from '../runtime/runtimes.ts';
 import { AttemptDir, TASKS_DIR } from '../spool/attempt-dir.ts';
 import { discardIfRebooted } from '../spool/reboot.ts';
 import { isAttemptName } from '../spool/spool-owner.ts';
+import { tracerProblem } from '../tracing/probe.ts';
 import { Attempt } from './attempt.ts';
 import { treeNamesOf } from './mounted-trees.ts';
 import type { LogStream, TaskIo } from './task-io.ts';
@@ -67,6 +68,15 @@ export class Attempts {
         if (this.#removeWhenEnded.delete(key)) this.remove(key);
       },
     });
+  }
+
+  /** Whether traced tasks can run on this machine. If only the tracer is at fault, the log says why. */
+  async canTrace(): Promise<boolean> {
+    if (!this.runtime.isolates) return false;
+    const problem = await tracerProblem();
+    if (problem)
+      this.io.log.info({ problem }, 'this machine cannot trace, so it takes no copies of Slurm jobs');
+    return problem === undefined;
   }
 
   dirOf(key: AttemptKey): AttemptDir {

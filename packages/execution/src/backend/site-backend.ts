@@ -35,6 +35,8 @@ export interface ClusterSystems {
 export interface SiteBackend {
   backend: Backend;
   sandboxed: boolean;
+  /** It is known that no task can be traced. A cluster's nodes and a pool's workers each find that out for themselves. */
+  lacksTracer?: boolean;
   /** If this is set, the back end runs only this user's tasks, and so no guests. */
   soleUser?: string;
   pool?: Pool;

@@ -22,6 +22,7 @@ export async function openProcessBackend(options: BackendOptions<ProcessSections
   // With no sandbox a task can read the site's key and tokens, so only the user who has them already may run any.
   const fallback = problem ? ({ isolation: 'none', soleUser: administrator } as const) : undefined;
   const attempts = await openAttempts(options, 'runner', fallback);
+  const traces = await attempts.canTrace();
   const machine = { gpus, memoryBytes, processes: config.limits.task_processes };
   const executor = new ProcessExecutor(attempts, { machine, runnerPath }, log);
   const node = { id: 'here', cpus, gpus, memoryBytes, platform: THIS_PLATFORM, ...thisMachinesAbi() };
@@ -34,6 +35,7 @@ export async function openProcessBackend(options: BackendOptions<ProcessSections
   return {
     backend: fairShareBackend({ ...options, onUpdate }, [node], guard),
     sandboxed: attempts.runtime.isolates,
+    lacksTracer: !traces,
     soleUser: fallback?.soleUser,
     problem: () => (guard.isFull ? 'Its spool is full. Free some space, and its tasks go on.' : undefined),
     readLog: (key, stream, offset) => attempts.readLog(key, stream, offset),

@@ -1,16 +1,17 @@
 import { execFile } from 'node:child_process';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { quoted } from '@intertie/common';
 import { MARK_TASK_BEGINS } from '../scripts/command.ts';
 import { AttemptDir } from '../spool/attempt-dir.ts';
+import { OUTER_NAMESPACE, PROCESS_IDS_SCRIPT } from './process-ids.ts';
 import { readTrace } from './read-trace.ts';
 import { prepareTracer } from './tracer-script.ts';
 
-const PROGRAMS = 'strace bwrap awk gzip';
-const SANDBOX = 'bwrap --unshare-all --die-with-parent --ro-bind / /';
+const PROGRAMS = 'strace bwrap awk gzip unshare nsenter';
+const SANDBOX = `${quoted(...OUTER_NAMESPACE)} process-ids bwrap --unshare-all --die-with-parent --ro-bind / /`;
 const MISSING = '/intertie-probe';
 const TIMEOUT_MS = 30_000;
 
@@ -20,6 +21,7 @@ export async function tracerProblem(): Promise<string | undefined> {
   try {
     root = await mkdtemp(join(tmpdir(), 'intertie-probe-'));
     const dir = new AttemptDir(root);
+    await writeFile(join(root, 'process-ids'), PROCESS_IDS_SCRIPT);
     const script = `for name in ${PROGRAMS}; do command -v $name || { echo "$name is not installed" >&2; exit; }; done
 exec ${await prepareTracer(dir, [])} ${SANDBOX} /bin/sh -c ${quoted(`${MARK_TASK_BEGINS}; [ ! -e ${MISSING} ]`)}`;
     const options = { cwd: root, timeout: TIMEOUT_MS, killSignal: 'SIGKILL' } as const;

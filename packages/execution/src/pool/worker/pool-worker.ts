@@ -123,7 +123,10 @@ export class PoolWorker {
     // A full disk keeps new tasks away, but is no reason to evict those that run.
     const paused = reasonToEvict ?? (storage.isFull ? 'its disk is full' : undefined);
     const tags = rules.tags.filter(({ paths }) => paths.every(existsSync)).map(({ name }) => name);
-    const features = advertisedFeatures({ isSandboxed: this.setup.sandboxed });
+    const features = advertisedFeatures({
+      isSandboxed: this.setup.sandboxed,
+      traces: this.#execution.traces,
+    });
     const availability = { kind: 'availability' as const, paused, tags, features, ...this.#system.identity };
     if (!this.#heldOrders && !isDeepStrictEqual(availability, this.#sentAvailability)) {
       this.#sentAvailability = availability;

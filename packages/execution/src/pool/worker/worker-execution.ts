@@ -30,6 +30,8 @@ export interface WorkerSetup extends WorkerStorageOptions {
 /** A worker's executor and file transfer, which are the same as a gateway's, set up under one pool's rules. */
 export interface WorkerExecution {
   rules: PoolRules;
+  /** Whether this machine can run traced tasks. */
+  traces: boolean;
   tasks: WorkerTasks;
   storage: WorkerStorage;
   /** Gives the gateway the logs and results of its tasks. */
@@ -50,6 +52,7 @@ export async function openWorkerExecution(
   const storage = new WorkerStorage(setup, blobStores, manifests, trees, () => tasks.inputsInUse());
   const { cache } = storage;
   const attempts = await openAttempts(setup, rules, storage);
+  const traces = await attempts.canTrace();
   const machine = { ...hardware, processes: rules.taskProcesses };
   const executor = new ProcessExecutor(attempts, { machine, runnerPath, isWorker: true }, log);
   const onFetched = (key: AttemptKey, problem?: string): void => tasks.onFetched(key, problem);
@@ -62,6 +65,7 @@ export async function openWorkerExecution(
   await storage.start();
   return {
     rules,
+    traces,
     tasks,
     storage,
     files: new FileServer(gatewayAccess(gateway, tasks, attempts, blobStores), manifests),
