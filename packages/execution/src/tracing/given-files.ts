@@ -6,7 +6,11 @@ export interface GivenTree {
   entries: readonly ManifestEntry[];
 }
 
-export type Entry = { kind: 'file' | 'directory' } | { kind: 'link'; target: string };
+export type Entry =
+  | { kind: 'file' }
+  /** `holdsSystem` marks a parent of a mount, in which the system may have other names. */
+  | { kind: 'directory'; holdsSystem?: boolean }
+  | { kind: 'link'; target: string };
 
 const TEMPORARY = [...Object.values(TEMPORARY_DIRS), '/dev/shm'];
 
@@ -30,8 +34,9 @@ export function givenFiles(trees: readonly GivenTree[]): Map<string, Entry> {
     }
   }
   const ownDirs = [...TEMPORARY, SANDBOX_DIRS.work];
-  for (const path of [...ownDirs, ...[...ownDirs, ...mounts].flatMap(parentsOf)])
-    if (!files.has(path)) files.set(path, DIRECTORY);
+  for (const path of ownDirs) files.set(path, DIRECTORY);
+  for (const path of [...ownDirs, ...mounts].flatMap(parentsOf))
+    if (!files.has(path)) files.set(path, { kind: 'directory', holdsSystem: true });
   return files;
 }
 

@@ -1,10 +1,28 @@
-import type { Trace } from '@intertie/protocol';
+import { createReadStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
+import type { TracedCalls } from './findings.ts';
 import type { GivenTree } from './given-files.ts';
+import { LogReducer } from './log-reducer.ts';
 
-export type TracedCalls = Pick<Trace, 'accesses' | 'sideEffects' | 'incomplete'>;
-
-/** No call is read from the log, so no result may be used. */
-export async function readTrace(_dir: AttemptDir, _trees: readonly GivenTree[]): Promise<TracedCalls> {
-  return { accesses: [], sideEffects: [], incomplete: true };
+/**
+ * What an ended task did, from the log that `prepareTracer` had it leave. If that is missing, cut short or not
+ * understood, the result is incomplete, with what was found up to there, and `onProblem` is told why.
+ */
+export async function readTrace(
+  dir: AttemptDir,
+  trees: readonly GivenTree[],
+  onProblem?: (problem: string) => void,
+): Promise<TracedCalls> {
+  const reducer = new LogReducer(trees);
+  try {
+    await pipeline(createReadStream(dir.path('trace-log')), createGunzip(), async (chunks) => {
+      for await (const chunk of chunks) reducer.write(chunk.toString('latin1'));
+    });
+    return reducer.finish(true);
+  } catch (error) {
+    onProblem?.((error as Error).message);
+    return reducer.finish(false);
+  }
 }
