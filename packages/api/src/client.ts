@@ -220,6 +220,19 @@ export class Client {
     return this.#json('GET', '/travel/policy');
   }
 
+  systemImage(): Promise<Api.SystemImageStatus> {
+    return this.#json('GET', '/travel/image');
+  }
+
+  /** Replaces the image of this site's system by a tree that the caller has uploaded. */
+  publishSystemImage(image: Api.SystemImageRequest): Promise<Api.SystemImageStatus> {
+    return this.#json('PUT', '/travel/image', image);
+  }
+
+  withdrawSystemImage(): Promise<Api.SystemImageStatus> {
+    return this.#json('DELETE', '/travel/image');
+  }
+
   peers(): Promise<Api.PeerInfo[]> {
     return this.#json('GET', '/peers');
   }

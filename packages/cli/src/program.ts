@@ -16,6 +16,7 @@ import { addSiteCommands } from './commands/site.ts';
 import { addStatusCommands } from './commands/status.ts';
 import { addStorageCommands } from './commands/storage.ts';
 import { addSubmitCommands } from './commands/submit.ts';
+import { addSystemImageCommands } from './commands/system-image.ts';
 import { addTestnetCommands } from './commands/testnet.ts';
 import { addUserCommands } from './commands/users.ts';
 
@@ -48,6 +49,7 @@ export function buildProgram(): CliCommand {
   addDrainCommands(program);
   addUserCommands(program);
   addPoolCommands(program);
+  addSystemImageCommands(program);
   addAuditCommands(program);
   addBackupCommands(program);
   addDoctorCommand(program);

@@ -41,6 +41,7 @@ export {
   resultsOf,
   sharedSetsOf,
   treesOf,
+  uploaderOf,
 } from './jobs/launch.ts';
 export type { ResultTotals } from './jobs/result-totals.ts';
 export {

@@ -10,3 +10,5 @@ export { hardwareOf } from './pool/worker/machine.ts';
 export { PoolWorker, WorkerSuspendedError } from './pool/worker/pool-worker.ts';
 export { sandboxProblem } from './runtime/bubblewrap.ts';
 export { claimSpool } from './spool/spool-owner.ts';
+export { fingerprintOfRoot } from './system/root-identity.ts';
+export { isPartOfSystem } from './system/system-paths.ts';

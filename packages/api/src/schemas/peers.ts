@@ -39,6 +39,7 @@ export const peerInfo = z.object({
   idleCpus: z.int().nullable().describe('The idle CPUs that it offers to guests. None while it drains.'),
   busyCpus: z.int().nullable().describe("In use, for anybody's work. Null unless it has said."),
   takesGuests: z.boolean().nullable(),
+  takesCopies: z.boolean().optional().describe('It can run traced copies of Slurm jobs, and is willing to.'),
   nodeClasses: z.array(nodeClassInfo),
   tags: z.array(z.string()),
   outOfDate: z

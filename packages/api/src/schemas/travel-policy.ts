@@ -1,3 +1,4 @@
+import { nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 import { treeInfo } from './requests.ts';
 
@@ -17,6 +18,19 @@ export const systemImageInfo = z.object({
 });
 export type SystemImageInfo = z.output<typeof systemImageInfo>;
 
+export const systemImageRequest = z.strictObject({
+  system: nameSchema,
+  tree: treeInfo,
+  neverLeave: paths.describe("The policy's list, as it was when the image was made."),
+});
+export type SystemImageRequest = z.output<typeof systemImageRequest>;
+
+export const systemImageStatus = z.object({
+  image: systemImageInfo.nullable(),
+  problem: z.string().nullable().describe('Why no copy may use it.'),
+});
+export type SystemImageStatus = z.output<typeof systemImageStatus>;
+
 export const travelPolicy = z.object({
   enabled: z.boolean().describe('If false, the gateway refuses every copy.'),
   exported: paths.describe('Software trees and files that may leave. Some may not exist.'),
@@ -28,6 +42,6 @@ export const travelPolicy = z.object({
     .describe('For a Slurm option such as "constraint=avx2", the tags that a host needs in its place.'),
   deliveryPartition: z.string().optional(),
   systems: z.array(homeSystem).describe('What the nodes of each partition run, where that is known.'),
-  image: systemImageInfo.optional().describe("The published image of this site's system."),
+  image: systemImageInfo.optional().describe("The published image of this site's system, if it may be used."),
 });
 export type TravelPolicy = z.output<typeof travelPolicy>;

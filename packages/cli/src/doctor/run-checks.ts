@@ -12,6 +12,7 @@ import {
 } from './site-checks.ts';
 import { checkDrain, checkNamesInRules, checkRollback, checkSuspensions } from './state-checks.ts';
 import { TestJobRunner } from './test-jobs.ts';
+import { checkTravel } from './travel-checks.ts';
 
 /** Runs the checks side by side, and yields their findings in a fixed order. */
 export async function* runChecks(client: Client, timeoutMs: number): AsyncGenerator<Finding> {
@@ -32,6 +33,7 @@ export async function* runChecks(client: Client, timeoutMs: number): AsyncGenera
     checkAddresses(site),
     ...peers.map((peer) => checkPartner(jobs, peer, site)),
     ...peers.map(checkPartnerVersion),
+    backend?.verdict === 'failed' ? [] : checkTravel(client, site, peers, timeoutMs),
   ]);
   yield* findings.flat();
 }

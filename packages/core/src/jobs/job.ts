@@ -35,6 +35,8 @@ export interface JobSpec extends JobPolicy {
   directory?: string;
   /** What each of `work.mounts` is, in the user's words. These never leave the site either. */
   mountLabels?: string[];
+  /** Set if the tree at "/" is the site's published image. It lies among this administrator's uploads. */
+  imageOwner?: string;
   rerunOf?: JobId;
   /** The modular job of which this job is a module. */
   partOf?: JobId;

@@ -1,5 +1,6 @@
 import {
   type AttemptId,
+  type FileSet,
   fillIn,
   fillInPattern,
   type Outcome,
@@ -12,7 +13,7 @@ import { attemptKey, type Launch } from '../backend/backend.ts';
 import type { FileRefs, SetRef } from '../context/effects.ts';
 import type { Settings } from '../context/settings.ts';
 import { perRank } from '../resources/resources.ts';
-import type { TaskInputs } from './job.ts';
+import type { JobSpec, TaskInputs } from './job.ts';
 
 export function treesOf({ mounts = [] }: Pick<Work, 'mounts'>): SetRef[] {
   return mounts.map(({ tree }) => ({ isTree: true, ...tree }));
@@ -25,6 +26,12 @@ export function sharedSetsOf(work: Work): SetRef[] {
 
 export function inputsOf(work: Work, task: TaskInputs): FileRefs {
   return { sets: task.inputs ? [...sharedSetsOf(work), task.inputs] : sharedSetsOf(work), blobs: [] };
+}
+
+/** The user among whose uploads one of a job's sets lies. */
+export function uploaderOf({ work, imageOwner }: Pick<JobSpec, 'work' | 'imageOwner'>, set: FileSet): string {
+  const image = imageOwner && work.mounts?.find(({ path }) => path === '/');
+  return image && image.tree.manifest.hash === set.manifest.hash ? imageOwner : work.owner;
 }
 
 export function inputsOfLaunch(launch: Launch): FileRefs {

@@ -4,8 +4,9 @@ import type { GuestPrefetches } from '../attempts/guest-prefetches.ts';
 import type { GuestTable } from '../attempts/guest-table.ts';
 import type { PrefetchRequests } from '../attempts/prefetch-requests.ts';
 import { type AttemptKey, attemptKey, type Supplier } from '../backend/backend.ts';
-import type { FileRefs } from '../context/effects.ts';
-import { inputsOf, resultsOf, sharedSetsOf } from '../jobs/launch.ts';
+import type { FileRefs, SetRef } from '../context/effects.ts';
+import type { JobSpec } from '../jobs/job.ts';
+import { inputsOf, resultsOf, sharedSetsOf, uploaderOf } from '../jobs/launch.ts';
 import { mayHaveStarted } from '../jobs/task.ts';
 import type { Members } from '../membership/members.ts';
 import type { Sharing } from '../sharing/sharing.ts';
@@ -14,6 +15,16 @@ import type { Sharing } from '../sharing/sharing.ts';
 export type Grant =
   | { kind: 'inputs'; supplier: Supplier; fileRefs: FileRefs }
   | { kind: 'results'; key: AttemptKey; fileRefs: FileRefs };
+
+function inputGrants(job: JobSpec, allSets: SetRef[], isOnlyManifests = false): Grant[] {
+  return [...new Set([job.work.owner, job.imageOwner ?? job.work.owner])].map((name) => {
+    const sets = allSets.filter((set) => uploaderOf(job, set) === name);
+    const fileRefs = isOnlyManifests
+      ? { sets: [], blobs: sets.map(({ manifest }) => manifest) }
+      : { sets, blobs: [] };
+    return { kind: 'inputs', supplier: { kind: 'user', name }, fileRefs };
+  });
+}
 
 /** Says which files a peer may read, and which files are still needed. It changes nothing. */
 export class FileAccess {
@@ -31,19 +42,13 @@ export class FileAccess {
     const grants: Grant[] = [];
     const entry = this.attempts.find(peer, id);
     if (entry && mayHaveStarted(entry.attempt)) {
-      const { work } = entry.job.record;
-      const fileRefs = inputsOf(work, entry.job.inputsOf(id.task));
-      grants.push({ kind: 'inputs', supplier: { kind: 'user', name: work.owner }, fileRefs });
+      const { record } = entry.job;
+      grants.push(...inputGrants(record, inputsOf(record.work, entry.job.inputsOf(id.task)).sets));
     }
     const prefetch = this.prefetches.find(peer, id);
     if (prefetch) {
-      const { work } = prefetch.job.record;
-      const sets = sharedSetsOf(work);
-      const fileRefs =
-        prefetch.kind === 'check'
-          ? { sets: [], blobs: sets.map(({ manifest }) => manifest) }
-          : { sets, blobs: [] };
-      grants.push({ kind: 'inputs', supplier: { kind: 'user', name: work.owner }, fileRefs });
+      const { record } = prefetch.job;
+      grants.push(...inputGrants(record, sharedSetsOf(record.work), prefetch.kind === 'check'));
     }
     const guest = this.guests.get(attemptKey(peer, id));
     if (guest?.stage.kind === 'ended') {

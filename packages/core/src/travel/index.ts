@@ -5,7 +5,7 @@ export type * from './check/verdict.ts';
 export { type HomeReason, wordingOf } from './reasons/home-reason.ts';
 export type * from './reports/report.ts';
 export { FINGERPRINTED_DIRS, isCoveredByFingerprint, NOT_FINGERPRINTED } from './rules/fingerprint.ts';
-export { isWithin, PathRules, STAGING_PREFIX } from './rules/path-rules.ts';
+export { isWithin, neverLeavesMatcher, PathRules, STAGING_PREFIX } from './rules/path-rules.ts';
 export { commonSites, type Sites } from './rules/sites.ts';
 export { STARTUP_FILES } from './rules/startup-files.ts';
 export type * from './rules/travel-rules.ts';

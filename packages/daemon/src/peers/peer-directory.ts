@@ -67,6 +67,7 @@ export class PeerDirectory {
       idleCpus: peer.idleCpus ?? null,
       busyCpus: peer.busyCpus ?? null,
       takesGuests: peer.itsTerms?.accepts ?? profile?.takesGuests ?? null,
+      takesCopies: profile?.features?.includes('tracing'),
       nodeClasses: profile?.nodeClasses ?? [],
       tags: withoutBareNames(profile?.tags ?? []),
       outOfDate: lacks.length > 0,

@@ -9,6 +9,7 @@ import {
 import type { Logger } from 'pino';
 import type { Engine } from '../engine/engine.ts';
 import type { Store } from '../store/store.ts';
+import type { SystemImages } from '../uploads/system-images.ts';
 import { ReferencedFiles } from './referenced-files.ts';
 
 const JOBS_PER_BATCH = 500;
@@ -23,6 +24,7 @@ export class GarbageCollector {
     private readonly trees: TreeCache,
     private readonly attempts: FileAccess,
     private readonly claims: Uploads,
+    private readonly images: SystemImages,
     private readonly log: Logger,
   ) {}
 
@@ -50,6 +52,8 @@ export class GarbageCollector {
     const referenced = new ReferencedFiles(blobStores, manifests);
     await this.store.withSnapshot((snapshot) => referenced.addJobsOf(snapshot));
     for (const user of this.claims.users()) await referenced.addTrees(user, this.claims.treesOf(user));
+    const image = this.images.published;
+    if (image) await referenced.addTrees(image.owner, [image.tree]);
     for (const manifest of referenced.unreadableManifests.values())
       this.log.error(
         { manifest },

@@ -7,6 +7,7 @@ import {
   type SetRef,
   sharedSetsOf,
   type TaskInputs,
+  uploaderOf,
 } from '@intertie/core';
 import type { BlobStore, BlobStores, ManifestCache } from '@intertie/files';
 import type { FileSet } from '@intertie/protocol';
@@ -52,7 +53,14 @@ export class ReferencedFiles {
       inputBlobStores.set(key, blobStore);
       this.#add(blobStore, { sets: sharedSetsOf(work), blobs: [] });
     };
-    await this.#forEachRow(snapshot.pages('openJob'), addJob);
+    await this.#forEachRow(snapshot.pages('openJob'), (key, record) => {
+      addJob(key, record);
+      // A copy is never run again, so only an open one keeps an image that has been withdrawn.
+      const { imageOwner: name, work } = record;
+      if (name === undefined) return;
+      const sets = sharedSetsOf(work).filter((set) => uploaderOf(record, set) === name);
+      this.#add(this.blobStores.inputs({ kind: 'user', name }), { sets, blobs: [] });
+    });
     await this.#forEachRow(snapshot.pages('closedJob'), (key, { record }) => addJob(key, record));
     for (const table of ['openInputs', 'closedInputs'] as const)
       await this.#forEachRow(snapshot.pages(table), addInputs);

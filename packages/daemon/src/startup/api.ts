@@ -22,7 +22,7 @@ import { resultRoutes } from '../http/routes/result.ts';
 import { siteRoutes, suspensionRoutes, workerRoutes } from '../http/routes/site.ts';
 import { storageRoutes } from '../http/routes/storage.ts';
 import { submitRoutes } from '../http/routes/submit.ts';
-import { travelPolicyRoutes } from '../http/routes/travel-policy.ts';
+import { systemImageRoutes, travelPolicyRoutes } from '../http/routes/travel-policy.ts';
 import { uploadRoutes } from '../http/routes/upload.ts';
 import { userRoutes } from '../http/routes/user.ts';
 import { createServer } from '../http/server.ts';
@@ -84,7 +84,8 @@ export async function serveApi(
 
   const addV1Routes = async (routes: Routes): Promise<void> => {
     siteRoutes(routes, site, reloader, new Drain(engine, administration, siteQueries, sharing));
-    travelPolicyRoutes(routes, new TravelPolicies(config, backend));
+    travelPolicyRoutes(routes, new TravelPolicies(config, backend, userFiles.images));
+    systemImageRoutes(routes, userFiles.images, userFiles.cleanup);
     peerRoutes(routes, peers, membership);
     userRoutes(routes, new UserAccounts(engine, users, reader));
     workerRoutes(routes, new PoolWorkers(engine, gateway.workers, backend.pool));
@@ -114,12 +115,12 @@ function addJobRoutes(
   routes: Routes,
   { self, reader, blobStores, stdin }: Storage,
   { engine, gateway, backend, fileClient, results }: Core,
-  { quotas, uploads, trees, remover }: UserFiles,
+  { quotas, uploads, trees, images, remover }: UserFiles,
   specs: SpecBuilder,
   status: JobStatus,
 ): void {
   const { jobQueries, members, modular, fileAccess, idempotencyKeys: keys } = gateway;
-  const checker = new JobChecker(specs, reader, gateway.users, gateway.validator, modular, quotas);
+  const checker = new JobChecker(specs, reader, gateway.users, gateway.validator, modular, quotas, images);
   const estimator = new JobEstimator(engine, checker, jobQueries, modular, members);
   const reruns = new RerunBuilder(reader, jobQueries, blobStores, uploads);
   const submitter = new JobSubmitter(

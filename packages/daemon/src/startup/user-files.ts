@@ -6,6 +6,7 @@ import { GarbageCollector } from '../retention/garbage-collector.ts';
 import { JobRemover } from '../retention/job-remover.ts';
 import { Removals } from '../retention/removals.ts';
 import { Quotas } from '../uploads/quotas.ts';
+import { SystemImages } from '../uploads/system-images.ts';
 import { UserTrees } from '../uploads/user-trees.ts';
 import { UserUploads } from '../uploads/user-uploads.ts';
 import type { Core } from './core.ts';
@@ -17,12 +18,14 @@ export interface UserFiles {
   quotas: Quotas;
   uploads: UserUploads;
   trees: UserTrees;
+  images: SystemImages;
+  cleanup: CleanupScheduler;
   remover: JobRemover;
   removals: Removals;
 }
 
 export function startRetention(
-  { config, log, signal, onStop }: Startup,
+  { siteDir, config, log, signal, onStop }: Startup,
   { store, reader, blobStores, manifests, trees: builtTrees }: Storage,
   { engine, gateway }: Core,
   disk: DiskMonitor,
@@ -31,6 +34,7 @@ export function startRetention(
   const quotas = new Quotas(blobStores, builtTrees, results, users, () => config.quota);
   const uploads = new UserUploads(engine, claims, blobStores, manifests, quotas, disk);
   const trees = new UserTrees(uploads, blobStores, manifests);
+  const images = new SystemImages(siteDir, config, trees, blobStores);
   const remover = new JobRemover(engine, retention, store, reader);
   const collector = new GarbageCollector(
     engine,
@@ -40,6 +44,7 @@ export function startRetention(
     builtTrees,
     fileAccess,
     claims,
+    images,
     log,
   );
   const periods = (): Config['retention'] => config.retention;
@@ -52,6 +57,8 @@ export function startRetention(
     quotas,
     uploads,
     trees,
+    images,
+    cleanup,
     remover,
     removals: new Removals(reader, users, remover, uploads, cleanup),
   };

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { UserError } from '@intertie/common';
-import type { JobId, JobSpec } from '@intertie/core';
+import { type JobId, type JobSpec, uploaderOf } from '@intertie/core';
 import {
   type BlobStore,
   type BlobStores,
@@ -53,7 +53,9 @@ export class UserTrees {
 
   /** Checks that the user has supplied all that the jobs mount, and pins it until `submit` has stored them. */
   withPinned(user: string, specs: JobSpec[], submit: () => Promise<JobId>): Promise<JobId> {
-    const mounts = specs.flatMap(({ work }) => work.mounts ?? []);
+    const mounts = specs.flatMap((spec) =>
+      (spec.work.mounts ?? []).filter(({ tree }) => uploaderOf(spec, tree) === user),
+    );
     if (mounts.length === 0) return submit();
     const trees = new Map(mounts.map((mount) => [JSON.stringify(mount), mount]));
     const areTraced = specs.every(({ work }) => work.traced);
@@ -65,6 +67,16 @@ export class UserTrees {
       for (const blobs of [mounts.map(({ tree }) => tree.manifest), ...lists])
         this.uploads.dropClaims(user, blobs.values());
       return job;
+    });
+  }
+
+  /** The same for a tree that is to be published as an image. */
+  withPinnedImage(user: string, tree: FileSet, publish: () => Promise<void>): Promise<void> {
+    const blobStore = this.#blobStoreOf(user);
+    return this.blobStores.pins.during(async (pinOwner) => {
+      await this.#pinAndCheck(user, { path: '/', tree }, false, pinOwner);
+      await publish();
+      this.uploads.dropClaims(user, [tree.manifest, ...(await this.#blobsOf(blobStore, tree)).values()]);
     });
   }
 

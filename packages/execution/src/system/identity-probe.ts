@@ -1,14 +1,12 @@
 // Finds a machine's system and kind of CPU. It is shell, so that it also runs on nodes that have no Node.js.
 import { createHash } from 'node:crypto';
 import { quoted } from '@intertie/common';
-import { FINGERPRINTED_DIRS, NOT_FINGERPRINTED, STARTUP_FILES } from '@intertie/core';
+import { FINGERPRINTED_DIRS, NOT_FINGERPRINTED } from '@intertie/core';
 import { nameSchema, type SystemIdentity } from '@intertie/protocol';
-import { CPU_DIR, HIDDEN_PATTERNS, SHOWN_PATTERNS } from '../runtime/system-files.ts';
+import { HIDDEN_PATTERNS } from '../runtime/system-files.ts';
+import { CONFIGURATION_PATTERNS } from './system-paths.ts';
 
-/** The files outside /usr that a copy sees of its host. It brings the start-up files from home. */
-const CONFIGURATION = SHOWN_PATTERNS.split(' ')
-  .filter((pattern) => pattern !== CPU_DIR && !STARTUP_FILES.includes(pattern))
-  .join(' ');
+const CONFIGURATION = CONFIGURATION_PATTERNS.join(' ');
 const [LOCAL_DIRS, PACKAGED_DIRS] = [true, false].map((isLocal) =>
   FINGERPRINTED_DIRS.filter((dir) => dir.startsWith('/usr/local/') === isLocal).join(' '),
 );

@@ -35,6 +35,12 @@ function exclusion(kind: Exclusion['kind'], dir: string, pattern: string): Exclu
   return { kind, top, glob, matches: (path) => isWithin(top, path) && matcher(path.slice(start)) };
 }
 
+/** Matches the paths that a site's `neverLeave` names. */
+export function neverLeavesMatcher(patterns: string[]): (path: string) => boolean {
+  const exclusions = patterns.map((pattern) => exclusion('never-leaves', '/', pattern));
+  return (path) => exclusions.some(({ matches }) => matches(path));
+}
+
 /**
  * Says what may happen to a real path, by its name alone. Only the disk can tell credentials, second names and the
  * user's own software, so whatever reads or writes must look for those as well.

@@ -17,6 +17,7 @@ import {
 import { LIMITS } from '@intertie/protocol';
 import { type JobReader, partsOf } from '../../store/job-reader.ts';
 import type { Quotas } from '../../uploads/quotas.ts';
+import type { SystemImages } from '../../uploads/system-images.ts';
 import { callerNamed } from '../../users/caller.ts';
 import { findJob } from '../lookup.ts';
 import { firstRunsOf, sourcesOf } from './from-jobs.ts';
@@ -36,6 +37,7 @@ export class JobChecker {
     private readonly validator: JobValidator,
     private readonly modular: ModularJobs,
     private readonly quotas: Quotas,
+    private readonly images: SystemImages,
   ) {}
 
   async check(request: ParsedJobRequest, owner: string): Promise<JobSpec> {
@@ -102,14 +104,22 @@ export class JobChecker {
   }
 
   async #specOf(request: ParsedJobRequest, owner: string): Promise<JobSpec> {
+    // Only a copy may mount the site's image, since a task at home takes its trees from its own user's uploads.
+    const root = request.traced && request.mounts?.find(({ path }) => path === '/');
+    const imageOwner = await this.images.ownerOf(root?.tree);
     for (const { path, label = path, tree } of request.mounts ?? [])
-      this.quotas.checkSize(owner, label, tree.bytes);
+      if (path !== '/' || !imageOwner) this.quotas.checkSize(owner, label, tree.bytes);
     const after = [
       ...request.after.map((id) => ({ job: Number(id), mustSucceed: true })),
       ...request.afterAny.map((id) => ({ job: Number(id), mustSucceed: false })),
     ];
     const mountLabels = request.mounts?.map(({ path, label = path }) => label);
-    const spec = { ...this.specs.build(request, owner), directory: request.directory, mountLabels };
+    const spec = {
+      ...this.specs.build(request, owner),
+      directory: request.directory,
+      mountLabels,
+      imageOwner,
+    };
     const links = await this.resolveDependencies(after, owner);
     if (!request.fromJobs?.length)
       return { ...spec, ...links, refresh: after.length > 0 ? inputRefreshOf(request) : undefined };
