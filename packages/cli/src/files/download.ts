@@ -108,11 +108,11 @@ async function write(
 }
 
 /** After a failure no new download starts, but those under way finish, so that no file is left half written. */
-async function fetchFiles(
+export async function fetchFiles<File extends Pick<PlannedFile, 'index' | 'content'>>(
   client: Client,
   id: string,
-  files: PlannedFile[],
-  save: (file: PlannedFile, chunks: Chunks) => Promise<void>,
+  files: File[],
+  save: (file: File, chunks: Chunks) => Promise<void>,
 ): Promise<void> {
   let failure: unknown;
   const unlessFailed = async (step: () => Promise<void>): Promise<void> => {

@@ -4,7 +4,7 @@ const TIMEOUT_MS = 60_000;
 const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
 
 /** These would filter or reshape the answers, or ask another cluster. */
-const IGNORED_VARIABLES = /^(SQUEUE_|SCONTROL_|SINFO_|SCANCEL_|SLURM_CLUSTERS$|SLURM_DEBUG)/;
+const IGNORED_VARIABLES = /^(SBATCH_|SQUEUE_|SCONTROL_|SINFO_|SCANCEL_|SLURM_CLUSTERS$|SLURM_DEBUG)/;
 
 const FIXED_VARIABLES = {
   LC_ALL: 'C',

@@ -3,7 +3,18 @@ import type { HomeReason } from '../reasons/home-reason.ts';
 
 /** One effect of an accepted copy, at a real path that may be written. Times are by the host's clock. */
 export type Change = { path: string } & (
-  | { kind: 'file'; content: Blob; mode: number; mtimeUs: number }
+  | {
+      kind: 'file';
+      content: Blob;
+      mode: number;
+      mtimeUs: number;
+      /** The copy chose its mode. Otherwise a default ACL decides, as it would at home. */
+      isModeSet?: boolean;
+      /** It was truncated and not replaced, so it keeps its group and ACL. */
+      isRewritten?: boolean;
+      /** It is new and was only appended to, so it is added to a file that another job begins at the last moment. */
+      isAppended?: boolean;
+    }
   | { kind: 'hard-link'; target: string }
   | { kind: 'link'; target: string; mtimeUs: number }
   /** It is made if home lacks it. `mode` is absent if the copy did not choose it. */

@@ -1,0 +1,44 @@
+import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { attempt, uniq } from 'es-toolkit';
+import type { TravelState } from '../state/travel-state.ts';
+import { CLAIMED_BY_JOB, claimsDir, deliveriesDir } from './layout.ts';
+
+export interface Claim {
+  taskId: string;
+  restartCount: number;
+  holder: 'job' | 'agent';
+  /** When it was taken, by the file system's clock. For the job, that is when it started. */
+  at: number;
+}
+
+/** A missing directory is empty. */
+export function namesIn(dir: string): string[] {
+  return attempt(() => readdirSync(dir))[1] ?? [];
+}
+
+/** A claim never changes, so each is read once. */
+const known = new WeakMap<TravelState, { dir: string; claims: Map<string, Claim> }>();
+
+export function readClaims(state: TravelState, submissionId: string): Claim[] {
+  const dir = claimsDir(state, submissionId);
+  const last = known.get(state);
+  const claims = last?.dir === dir ? last.claims : new Map<string, Claim>();
+  known.set(state, { dir, claims });
+  return namesIn(dir).flatMap((name) => {
+    const claim = claims.get(name) ?? attempt(() => readClaim(dir, name))[1];
+    if (claim) claims.set(name, claim);
+    return claim ?? [];
+  });
+}
+
+function readClaim(dir: string, name: string): Claim {
+  const [taskId = '', restartCount] = name.split('.');
+  const holder = readlinkSync(join(dir, name)) === CLAIMED_BY_JOB ? 'job' : 'agent';
+  return { taskId, restartCount: Number(restartCount), holder, at: lstatSync(join(dir, name)).mtimeMs };
+}
+
+/** The tasks for which a delivery was ever begun, whether or not it was claimed. */
+export function tasksWithDeliveries(state: TravelState, submissionId: string): string[] {
+  return uniq(namesIn(deliveriesDir(state, submissionId)).map((name) => name.replace(/\..*/, '')));
+}
