@@ -15,8 +15,11 @@ const findings = (stdout) => JSON.parse(stdout).map(({ id, verdict, detail }) =>
 test('our gateway passes every requirement that has a case, and is left as it was', async () => {
   const cwd = scratch();
   const text = await net.ok(['conformance', '--junit', 'results.xml'], cwd);
-  // A site with no sandbox does not advertise `mounts`.
-  const canRun = (id) => inject('sandboxed') || !/^MOUNT-[1-4]$/.test(id);
+  // A site with no sandbox does not advertise `mounts`, nor one with no strace `tracing`.
+  const canRun = (id) =>
+    id.startsWith('TRACE-')
+      ? inject('sandboxed') && inject('tracing')
+      : inject('sandboxed') || !/^MOUNT-[1-4]$/.test(id);
   const withCase = REQUIREMENTS.filter(({ id, kind }) => kind !== 'unchecked' && canRun(id)).map(
     ({ id }) => id,
   );

@@ -9,6 +9,7 @@ import { MOUNT } from './cases/mount.ts';
 import { ORIGIN } from './cases/origin.ts';
 import { PREFETCH } from './cases/prefetch.ts';
 import { TASK } from './cases/task.ts';
+import { TRACE } from './cases/trace.ts';
 import { VERSION } from './cases/version.ts';
 import type { Requirement } from './requirement.ts';
 
@@ -25,6 +26,7 @@ export const REQUIREMENTS: readonly Requirement[] = [
   TASK,
   FILE,
   MOUNT,
+  TRACE,
   PREFETCH,
 ].flat();
 

@@ -6,14 +6,14 @@ import { nonce, replaceBytes } from '../wire/tampering.ts';
 import { expectRejection } from './file.ts';
 import { assumeFeature, expectStdout } from './task.ts';
 
-const PATH = '/conformance/tree';
-const MTIME_US = 1e15;
+export const PATH = '/conformance/tree';
+export const MTIME_US = 1e15;
 
-function entryAt(path: string, more?: Partial<ManifestEntry>): ManifestEntry {
+export function entryAt(path: string, more?: Partial<ManifestEntry>): ManifestEntry {
   return { path: `${TREE_ROOT}${path}`, executable: false, mtimeUs: MTIME_US, ...more };
 }
 
-function mounting(peer: Peer, tree: FileSet): { work: Partial<Work> } {
+export function mounting(peer: Peer, tree: FileSet): { work: Partial<Work> } {
   assumeFeature(peer, 'mounts');
   const needs = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [featureTag('mounts')] };
   return { work: { needs, mounts: [{ path: PATH, tree }] } };

@@ -5,7 +5,11 @@ import { peerIdFromPrivateKey } from '@libp2p/peer-id';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { openPoolBackend } from '../../../execution/src/pool/open.ts';
 import { AttemptDir } from '../../../execution/src/spool/attempt-dir.ts';
-import { backendContract, mountsContract } from '../../../execution/src/testing/backend-contract.ts';
+import {
+  backendContract,
+  mountsContract,
+  tracingContract,
+} from '../../../execution/src/testing/backend-contract.ts';
 import { backendOptions, FOREVER, launch, startBackend } from '../../../execution/src/testing/site.ts';
 import { runnerPath, scratchDir, silent } from '../../../files/src/testing/scratch.ts';
 import { createKey } from '../config/secrets.ts';
@@ -62,6 +66,7 @@ async function poolSite(toml = '', workerOptions = {}, isolation = undefined) {
   return {
     worker,
     blobStores: options.blobStores,
+    resultsOf: (key) => options.blobStores.results(options.self, key),
     remove() {
       workers.delete(id);
       pool.disconnect(id);
@@ -97,6 +102,7 @@ async function poolSite(toml = '', workerOptions = {}, isolation = undefined) {
 
 backendContract('pool', () => poolSite());
 mountsContract('pool', () => poolSite());
+tracingContract('pool', () => poolSite());
 
 test('a worker with no sandbox gets no task that has mounts', async () => {
   const site = await poolSite('', { sandboxed: false }, 'none');

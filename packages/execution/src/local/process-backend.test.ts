@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { runnerPath } from '../../../files/src/testing/scratch.ts';
 import { AttemptDir } from '../spool/attempt-dir.ts';
-import { backendContract, mountsContract } from '../testing/backend-contract.ts';
+import { backendContract, mountsContract, tracingContract } from '../testing/backend-contract.ts';
 import { backendOptions, FOREVER, launch, startBackend } from '../testing/site.ts';
 import { openProcessBackend } from './open.ts';
 import { powerOff } from './power-off.ts';
@@ -19,6 +19,7 @@ function siteWith(isolation) {
         expect.poll(() => new AttemptDir(join(tasksDir, key)).read('ready')).not.toBe(''),
       dirOf: (key) => new AttemptDir(join(tasksDir, key)),
       blobStores: options.blobStores,
+      resultsOf: (key) => options.blobStores.results(options.self, key),
       leftovers: () => readdirSync(tasksDir),
     };
   };
@@ -31,6 +32,7 @@ describe.skipIf(!inject('sandboxed'))('under bubblewrap', () =>
 );
 
 mountsContract('process', siteWith('bubblewrap'));
+tracingContract('process', siteWith('bubblewrap'));
 
 test("where bubblewrap is missing, no user's task starts, however it got to the back end", async () => {
   vi.stubEnv('PATH', '/nonexistent');

@@ -1,6 +1,7 @@
 import { describe, expect, inject, test } from 'vitest';
-import { bareImage, storeMounts } from './mounts.ts';
+import { bareImage, storeMounts, writable } from './mounts.ts';
 import { FOREVER, guest, launch, REAL_KEY, STDIN, startBackend } from './site.ts';
+import { ADA, readOutputs } from './traces.ts';
 
 /**
  * What the core relies on in every back end. `makeSite` returns a site of two CPUs, with
@@ -221,6 +222,52 @@ export function mountsContract(name, makeSite) {
     test('ends a task in an image at its time limit', async () => {
       const { expectEvents } = await startInImage(`/busybox ${FOREVER}`, { timeLimitMs: 300 });
       await expectEvents('t', 'placed', 'started', 'time-limit');
+    });
+  });
+}
+
+/** What a back end that traces must do besides. Its site has `blobStores`, and `resultsOf(key)` gives a blob store. */
+export function tracingContract(name, makeSite) {
+  describe.runIf(inject('sandboxed') && inject('tracing'))(`the ${name} back end with a traced task`, () => {
+    async function startCopy(script, more) {
+      const site = await makeSite();
+      const started = await startBackend(site);
+      const task = launch('t', script, { traced: ADA, ...more });
+      const trees = { '/home/ada': writable({ input: 'ACGT' }) };
+      started.backend.submit({
+        ...task,
+        mounts: await storeMounts(site.blobStores.inputs(task.supplier), trees),
+      });
+      const outputs = () => readOutputs(site.resultsOf('t'), started.changes.at(-1).outcome.outputs);
+      return { ...started, outputs };
+    }
+    const readOfInput = expect.objectContaining({ kind: 'read', path: '/home/ada/input' });
+
+    test('returns what it read, wrote and removed', async () => {
+      const { expectEvents, outputs } = await startCopy('cd; { cat input; id -un; } >output; rm input');
+      await expectEvents('t', 'placed', 'started', 'completed');
+      const { trace, texts } = outputs();
+      expect(texts).toEqual({ '/home/ada/output': 'ACGTada\n' });
+      expect(trace).toMatchObject({ removed: ['/home/ada/input'], incomplete: false });
+      expect(trace.accesses).toContainEqual(readOfInput);
+    });
+
+    test('gives it SIGTERM when it is cancelled, and returns its trace so far', async () => {
+      const script = `trap 'cat ~/input; exit 0' TERM; echo; ${FOREVER} & wait`;
+      const { backend, expectEvents, readLog, outputs } = await startCopy(script);
+      await expect.poll(async () => (await readLog('t', 'stdout', 0)).length).toBe(1);
+      backend.stop('t');
+      await expectEvents('t', 'placed', 'started', 'cancelled');
+      expect(outputs().trace).toMatchObject({
+        incomplete: true,
+        accesses: expect.arrayContaining([readOfInput]),
+      });
+    });
+
+    test('ends it at its time limit', async () => {
+      const { expectEvents, outputs } = await startCopy(FOREVER, { timeLimitMs: 1_000 });
+      await expectEvents('t', 'placed', 'started', 'time-limit');
+      expect(outputs().trace.incomplete).toBe(true);
     });
   });
 }

@@ -6,7 +6,7 @@ import { SlurmCluster } from '../../../../../scripts/support/slurm-cluster.ts';
 import { scratchDir } from '../../../../files/src/testing/scratch.ts';
 import { killProcessTree } from '../../local/runner/process-table.ts';
 import { AttemptDir } from '../../spool/attempt-dir.ts';
-import { backendContract, mountsContract } from '../../testing/backend-contract.ts';
+import { backendContract, mountsContract, tracingContract } from '../../testing/backend-contract.ts';
 import { batchSystemContract } from '../../testing/batch-system-contract.ts';
 import { backendOptions, FOREVER, guest, launch, startBackend } from '../../testing/site.ts';
 import { KILL_REQUEST } from '../job-scripts.ts';
@@ -50,6 +50,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
       dirOf,
       jobsOf,
       blobStores: options.blobStores,
+      resultsOf: (key) => options.blobStores.results(options.self, key),
       setPatience: (ms) => Object.assign(options.config.slurm, { patience: ms }),
       open: (onUpdate) => slurmBackend.open({ ...options, onUpdate }),
       untilRunning: (key) => expect.poll(() => dirOf(key).read('ready')).not.toBe(''),
@@ -73,6 +74,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
 
   backendContract('Slurm', () => slurmSite());
   mountsContract('Slurm', () => slurmSite());
+  tracingContract('Slurm', () => slurmSite());
 
   test('a job names its owner, and goes where the site maps them', async () => {
     const { backend, expectEvents } = await startBackend(
