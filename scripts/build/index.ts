@@ -1,10 +1,11 @@
 // Bundles the command and its parts into dist/. Only `level`, which is native, stays outside.
 import { execFile } from 'node:child_process';
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { parse } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { type BuildResult, build, type Plugin } from 'esbuild';
+import { INSTALLED_SBATCH } from '../../packages/cli/src/travel/submission/installed-sbatch.ts';
 import { bundledPackages } from './bundled-packages.ts';
 import { buildDashboard, FONT_FILE } from './dashboard.ts';
 import { noticesOf } from './notices.ts';
@@ -22,7 +23,7 @@ const loadedOnDemand: Plugin = {
   name: 'loaded-on-demand',
   setup: ({ onResolve }) =>
     onResolve(
-      { filter: /^@intertie\/|^\.\/program\.ts$|\/(fault-injection|undici)\.ts$/ },
+      { filter: /^@intertie\/|^\.\/program\.ts$|\/(fault-injection|undici|run-sbatch)\.ts$/ },
       ({ kind, path }) =>
         kind === 'dynamic-import' ? { path: `./${parse(path).name}.js`, external: true } : undefined,
     ),
@@ -55,6 +56,7 @@ const [, ...bundles] = await Promise.all([
   bundle('library', 'packages/api/src/library.ts'),
   bundle('intertie', 'packages/cli/src/main.ts', '#!/usr/bin/env node\n'),
   bundle('program', 'packages/cli/src/program.ts'),
+  bundle('run-sbatch', 'packages/cli/src/commands/run-sbatch.ts'),
   bundle('daemon', 'packages/daemon/src/index.ts'),
   bundle('sim-harness', 'packages/sim-harness/src/index.ts'),
   bundle('fault-injection', 'packages/cli/src/testnet/fault-injection.ts'),
@@ -65,6 +67,8 @@ const [, ...bundles] = await Promise.all([
   buildDashboard('dist/dashboard'),
 ]);
 chmodSync('dist/intertie.js', 0o755);
+mkdirSync('dist/bin');
+writeFileSync('dist/bin/sbatch', INSTALLED_SBATCH, { mode: 0o755 });
 
 const outputs = bundles.flatMap(({ metafile }) => Object.values(metafile.outputs));
 const packages = bundledPackages([FONT_FILE, ...outputs.flatMap(({ inputs }) => Object.keys(inputs))]);

@@ -11,6 +11,7 @@ import { addLoginCommands } from './commands/login.ts';
 import { addPeerCommands } from './commands/peers.ts';
 import { addPoolCommands } from './commands/pool.ts';
 import { addResultCommands } from './commands/results.ts';
+import { addSbatchCommand } from './commands/sbatch.ts';
 import { addSimCommands } from './commands/sim.ts';
 import { addSiteCommands } from './commands/site.ts';
 import { addStatusCommands } from './commands/status.ts';
@@ -38,6 +39,7 @@ export function buildProgram(): CliCommand {
 
   program.commandsGroup('Running jobs:');
   addSubmitCommands(program);
+  addSbatchCommand(program);
   addAllowCommand(program);
   addStatusCommands(program);
   addResultCommands(program);

@@ -2,7 +2,7 @@ import type { SubmittedInfo } from '@intertie/api';
 import { jobOptionsOf, withJobOptions } from '../arguments/job-options.ts';
 import { checkJob } from '../check/check.ts';
 import { modularCheckLines, reportLines } from '../check/report.ts';
-import { connect, isGatewayNamed } from '../gateway/connection.ts';
+import { connect, givenDir, isGatewayNamed } from '../gateway/connection.ts';
 import { submitExactlyOnce } from '../gateway/retries.ts';
 import { isJobFile } from '../job/modular-plan.ts';
 import type { Invocation } from '../job/plan.ts';
@@ -40,7 +40,10 @@ function printSubmitted(job: SubmittedInfo, json: boolean): void {
 
 async function check(command: CliCommand, json: boolean): Promise<void> {
   const invocation = invocationOf(command);
-  const verdict = await checkJob(isGatewayNamed(command) ? await connect(command) : undefined, invocation);
+  const verdict = await checkJob(
+    isGatewayNamed(givenDir(command)) ? await connect(command) : undefined,
+    invocation,
+  );
   note(...verdict.notices);
   if (json) printJson(verdict);
   else if (isJobFile(invocation)) print(...modularCheckLines(verdict));

@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { quoted } from '@intertie/common';
 import { TREE_ROOT } from '@intertie/protocol';
 import { compact, uniq } from 'es-toolkit';
-import { hashAll } from '../files/hash-entries.ts';
-import type { LocalEntry, LocalFile } from '../files/local-entry.ts';
+import type { LocalFile } from '../files/local-entry.ts';
 import { isInside } from '../files/paths.ts';
 import { homeLinkLines } from '../software/home-links.ts';
+import { generatedProgram, generatedTree } from '../trees/generated-tree.ts';
 import type { TreeSource } from '../trees/tree-source.ts';
 import { prependLine } from './activation.ts';
 import { activateScript, condaScript } from './conda-shims.ts';
@@ -47,15 +47,15 @@ function relativePrograms({ kind, prefix }: Environment, words: string[]): Local
     if (realPathOf(directory) !== realPathOf(prefix)) return [];
     const real = quoted(join(prefix, 'bin', name));
     const sourced = kind === 'venv' ? `. ${real}\n` : '';
-    return script(path, name === 'activate' ? sourced : `#!/bin/sh\nexec ${real} "$@"\n`);
+    return generatedProgram(path, name === 'activate' ? sourced : `#!/bin/sh\nexec ${real} "$@"\n`);
   });
 }
 
 function shimTree(conda: Environment, words: string[]): TreeSource {
-  return generatedTree(SHIM_DIRECTORY, conda, [
+  return generatedTree(SHIM_DIRECTORY, conda.label, [
     { kind: 'directory', path: TREE_ROOT },
-    script(`${TREE_ROOT}/activate`, activateScript(conda, words)),
-    ...CONDA_PROGRAMS.map((name) => script(`${TREE_ROOT}/${name}`, condaScript(conda, words))),
+    generatedProgram(`${TREE_ROOT}/activate`, activateScript(conda, words)),
+    ...CONDA_PROGRAMS.map((name) => generatedProgram(`${TREE_ROOT}/${name}`, condaScript(conda, words))),
   ]);
 }
 
@@ -78,19 +78,6 @@ function setUpTrees(conda: Environment, carried: Environment[], words: string[])
         : path.endsWith('/activate')
           ? activateScript(conda, words)
           : condaScript(conda, words);
-      return generatedTree(path, conda, [script(TREE_ROOT, text)]);
+      return generatedTree(path, conda.label, [generatedProgram(TREE_ROOT, text)]);
     });
-}
-
-function generatedTree(path: string, { label }: Environment, entries: LocalEntry[]): TreeSource {
-  const read: TreeSource['read'] = async () => {
-    const { entryOf, ...blobs } = await hashAll(entries);
-    return { ...blobs, entries: entries.map(entryOf) };
-  };
-  return { path, label, identity: undefined, read };
-}
-
-function script(path: string, text: string): LocalFile {
-  const source = Buffer.from(text);
-  return { kind: 'file', path, bytes: source.length, executable: true, source };
 }

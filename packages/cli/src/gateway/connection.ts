@@ -23,8 +23,8 @@ export function siteDirOf(command: Command): string {
   throw new UsageError('No directory was named. Give --dir, or set INTERTIE_DIR.');
 }
 
-export function isGatewayNamed(command: Command): boolean {
-  return Boolean(givenDir(command) || process.env.INTERTIE_URL) || hasLogin();
+export function isGatewayNamed(dir: string | undefined): boolean {
+  return Boolean(dir || process.env.INTERTIE_URL) || hasLogin();
 }
 
 export async function connect(command: Command): Promise<Client> {

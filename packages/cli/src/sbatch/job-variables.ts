@@ -1,5 +1,6 @@
 // The variables that each scheduler would set. Each value is a word of shell, which the launcher expands.
 import { quoted } from '@intertie/common';
+import { VARIABLE_BY_SBATCH_OPTION } from '@intertie/core';
 import type { JobOptions } from '../arguments/job-options.ts';
 import type { ArrayShape } from './array-shape.ts';
 import type { Directives } from './directives.ts';
@@ -19,23 +20,13 @@ export interface JobDescription {
 
 const HOST = '$(command -p uname -n)';
 
-/** sbatch copies each of these options unchanged into a variable, but only if the option was given. */
+/** A job gets each of these options unchanged in a variable, but only if the option was given. */
 const VARIABLE_BY_OPTION = {
+  ...VARIABLE_BY_SBATCH_OPTION,
   account: 'SLURM_JOB_ACCOUNT',
-  'cpus-per-gpu': 'SLURM_CPUS_PER_GPU',
-  dependency: 'SLURM_JOB_DEPENDENCY',
-  export: 'SLURM_EXPORT_ENV',
-  gpus: 'SLURM_GPUS',
-  'gpus-per-node': 'SLURM_GPUS_PER_NODE',
-  'gpus-per-task': 'SLURM_GPUS_PER_TASK',
-  'ntasks-per-core': 'SLURM_NTASKS_PER_CORE',
-  'ntasks-per-gpu': 'SLURM_NTASKS_PER_GPU',
-  'ntasks-per-node': 'SLURM_NTASKS_PER_NODE',
-  'ntasks-per-socket': 'SLURM_NTASKS_PER_SOCKET',
   partition: 'SLURM_JOB_PARTITION',
   qos: 'SLURM_JOB_QOS',
   reservation: 'SLURM_JOB_RESERVATION',
-  'threads-per-core': 'SLURM_THREADS_PER_CORE',
 };
 
 export function variablesOf(scheduler: Scheduler, job: JobDescription): Variables {

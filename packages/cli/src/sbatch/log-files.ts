@@ -1,6 +1,7 @@
 import { userInfo } from 'node:os';
 import { posix } from 'node:path';
 import type { JobRequest } from '@intertie/api';
+import { MAX_PADDED_DIGITS, NO_ARRAY_INDEX } from '@intertie/core';
 import { InvalidArgumentError } from 'commander';
 import { isInside } from '../files/paths.ts';
 import type { ArrayShape } from './array-shape.ts';
@@ -16,11 +17,6 @@ interface Job {
   name: string;
   array: ArrayShape | undefined;
 }
-
-/** Slurm pads a number to at most this width. */
-const MAX_WIDTH = 10;
-/** Slurm writes this number as the index of a job that is not an array. */
-export const NO_INDEX = 4_294_967_294;
 
 export function logsOf(directives: Directives, job: Job, notify: Notify): Logs {
   const [stdout, stderr] = ['output', 'error'].map((name) =>
@@ -54,7 +50,7 @@ function logFile(given: string, job: Job, notify: (text: string) => void): strin
 /** Turns sbatch's placeholders, such as %j, into the gateway's, such as {job}. */
 function translate(pattern: string, { name, array }: Job): string {
   return pattern.replace(/%(\d*)(.)/g, (whole, digits: string, letter: string) => {
-    const width = Math.min(Number(digits), MAX_WIDTH);
+    const width = Math.min(Number(digits), MAX_PADDED_DIGITS);
     const padded = (field: string, to: number): string => (to > 1 ? `{${field}:${to}}` : `{${field}}`);
     const zero = '0'.padStart(width, '0');
     const jobId = array
@@ -67,8 +63,8 @@ function translate(pattern: string, { name, array }: Job): string {
     const others: Record<string, string> = {
       '%': '%',
       A: padded('job', width),
-      a: array ? padded('index', width) : String(NO_INDEX),
-      b: zero.slice(1) + (array ? '{digit}' : NO_INDEX % 10),
+      a: array ? padded('index', width) : String(NO_ARRAY_INDEX),
+      b: zero.slice(1) + (array ? '{digit}' : NO_ARRAY_INDEX % 10),
       N: '{site}',
       s: 'batch',
       x: withoutBraces(name),

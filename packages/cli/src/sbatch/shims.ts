@@ -4,6 +4,7 @@ import { pickBy } from 'es-toolkit';
 import type { JobOptions } from '../arguments/job-options.ts';
 import type { Environment } from '../environments/environment.ts';
 import type { LocalFile } from '../files/local-entry.ts';
+import { generatedProgram } from '../trees/generated-tree.ts';
 import { type LauncherSettings, launcherScript, SUPPORT_DIR } from './launcher.ts';
 import { moduleShim } from './module-shim.ts';
 import { srunScript } from './srun/script.ts';
@@ -38,12 +39,7 @@ esac
   const mentioned = pickBy(optionalShims, (_, name) => new RegExp(`\\b${name}\\b`).test(scriptText));
   const shims = { module, ...(launch.allocation && { srun: srunScript(launch.allocation) }), ...mentioned };
   return [
-    program(LAUNCHER_PATH, launcherScript(launch)),
-    ...Object.entries(shims).map(([name, text]) => program(`${SUPPORT_DIR}/bin/${name}`, text)),
+    generatedProgram(LAUNCHER_PATH, launcherScript(launch)),
+    ...Object.entries(shims).map(([name, text]) => generatedProgram(`${SUPPORT_DIR}/bin/${name}`, text)),
   ];
-}
-
-function program(path: string, text: string): LocalFile {
-  const source = Buffer.from(text);
-  return { kind: 'file', path, bytes: source.length, executable: true, source };
 }

@@ -14,4 +14,21 @@ export { commonSites, type Sites } from './rules/sites.ts';
 export { STARTUP_FILES } from './rules/startup-files.ts';
 export type * from './rules/travel-rules.ts';
 export type * from './snapshot/snapshot.ts';
+export {
+  allocationOf,
+  givenValue,
+  type JobAllocation,
+  tagsOf,
+  undisturbedMs,
+} from './submission/allocation.ts';
+export { whyKeptHome } from './submission/kept-home.ts';
+export { logNamesOf, MAX_PADDED_DIGITS, NO_ARRAY_INDEX } from './submission/log-names.ts';
+export { exportedVariables, sentVariables } from './submission/sent-variables.ts';
+export { COPY_DIR, SRUN_SIGN_DIR, slurmUseOf } from './submission/slurm-use.ts';
+export {
+  accountIn,
+  releaseOf,
+  slurmVariables,
+  VARIABLE_BY_SBATCH_OPTION,
+} from './submission/slurm-variables.ts';
 export type * from './submission/submission.ts';

@@ -14,8 +14,8 @@ const paths = listOf(
 const slurmOption = z
   .string()
   .regex(
-    /^(constraint|nodelist|licenses|reservation)=.+$/,
-    'must be "constraint=", "nodelist=", "licenses=" or "reservation=" and its value, in quotes',
+    /^((constraint|nodelist|licenses|reservation|gres)=.+|task-prolog)$/,
+    'must be "constraint=", "nodelist=", "licenses=", "reservation=" or "gres=" and its value, in quotes, or task-prolog',
   );
 
 export const travelSection = z

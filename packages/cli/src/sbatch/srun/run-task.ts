@@ -1,7 +1,7 @@
-import { NO_INDEX } from '../log-files.ts';
+import { NO_ARRAY_INDEX } from '@intertie/core';
 
-/** Shell functions that run one copy (`_rank`) of the command of one srun call (`_step`), with its files in `_dir`. */
-export const RUN_TASK = `
+/** Shell functions that say where one copy (`_rank`) of the command of one srun call (`_step`) runs and writes. */
+export const PLACE_TASK = `
 # Slurm fills the nodes in order, and the first ones take any remainder.
 place() {
   local _fewest=$((_count / _nodes)) _fuller=$((_count % _nodes))
@@ -27,8 +27,8 @@ file_of() {
     _file+=\${BASH_REMATCH[1]} _rest=\${BASH_REMATCH[4]}
     case \${BASH_REMATCH[3]} in
       A) _value=\${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID} ;;
-      a) _value=\${SLURM_ARRAY_TASK_ID:-${NO_INDEX}} ;;
-      b) _value=$((\${SLURM_ARRAY_TASK_ID:-${NO_INDEX}} % 10)) ;;
+      a) _value=\${SLURM_ARRAY_TASK_ID:-${NO_ARRAY_INDEX}} ;;
+      b) _value=$((\${SLURM_ARRAY_TASK_ID:-${NO_ARRAY_INDEX}} % 10)) ;;
       j|J|S) _value=$SLURM_JOB_ID ;;
       n) _value=$_node ;;
       r) _value=0 ;;
@@ -46,7 +46,10 @@ file_of() {
   done
   _file+=$_rest
 }
+`;
 
+/** Shell functions that run that copy, with its files in `_dir`. */
+export const RUN_TASK = `${PLACE_TASK}
 # A copy sees the GPUs of its own node, or with --gpus-per-task only its own.
 choose_gpus() {
   local _all=(\${CUDA_VISIBLE_DEVICES//,/ }) _each=\${_given[gpus-per-task]##*:} _from

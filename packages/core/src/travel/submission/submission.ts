@@ -23,6 +23,9 @@ export interface SubmissionInputs {
   /** The environment of sbatch. It holds the user's secrets, and only `describeCopy` says which part may leave. */
   env: Record<string, string>;
   umask: number;
+  niceness: number;
+  /** The soft limits that Slurm may pass on, by the names of prlimit(1), such as "stack". */
+  limits: Record<string, string>;
   /** Where sbatch was called. */
   submitDir: string;
   submitHost: string;
@@ -37,8 +40,21 @@ export interface SlurmTask {
   fields: Record<string, string>;
 }
 
-/** Where a copy writes its logs, as absolute paths within its writable mounts. The two may be equal. */
+/** Where a copy writes its logs. Each is /dev/null or a real path within its writable mounts. The two may be equal. */
 export interface CopyLogs {
   stdout: string;
   stderr: string;
+}
+
+/** What `scontrol show config` prints, such as SLURM_VERSION and TaskProlog. */
+export type SlurmConfig = Record<string, string>;
+
+/** A task that waits in Slurm, and all that is known of how it would run there. */
+export interface WaitingJob {
+  name: string;
+  inputs: Omit<SubmissionInputs, 'script'>;
+  task: SlurmTask;
+  config: SlurmConfig;
+  /** Of the nodes in its partition. */
+  threadsPerCore: number;
 }

@@ -1,0 +1,60 @@
+// What a copy has to know of home's Slurm and of the user's login, apart from its own job.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { userInfo } from 'node:os';
+import { text as textOf } from 'node:stream/consumers';
+import type { SlurmConfig } from '@intertie/core';
+import { LRUCache } from 'lru-cache';
+import { runSlurm } from '../slurm/run-slurm.ts';
+
+const FRESH_MS = 600_000;
+const LOGIN_TIMEOUT_MS = 60_000;
+/** A login's start-up files may print anything before the variables. */
+const VARIABLES_BEGIN = 'intertie-variables-begin';
+
+const answers = new LRUCache<string, Promise<string>>({ max: 100, ttl: FRESH_MS });
+
+/** All tasks of an array ask the same questions. A failure is not remembered. */
+function remembered(question: string, ask: () => Promise<string>): Promise<string> {
+  const answer = answers.get(question) ?? ask();
+  if (!answers.has(question)) answers.set(question, answer);
+  answer.catch(() => answers.delete(question));
+  return answer;
+}
+
+export async function slurmConfig(): Promise<SlurmConfig> {
+  const text = await remembered('config', () => runSlurm('scontrol', ['show', 'config']));
+  return Object.fromEntries([...text.matchAll(/^(\S+) += (.*)$/gm)].map(([, key, value]) => [key, value]));
+}
+
+/** The fewest of any node in the partition, which is a node that the job could have had. */
+export async function threadsPerCore(partition: string): Promise<number> {
+  const words = ['--noheader', `--partition=${partition}`, '--format=%Z'];
+  const text = await remembered(`threads ${partition}`, () => runSlurm('sinfo', words));
+  return Math.min(...(text.match(/\d+/g) ?? ['1']).map(Number));
+}
+
+/** With --export=ALL,NAME=VALUE, Slurm logs the user in with su(1), and adds the variables that the job lacks. */
+export async function loginVariables(): Promise<Record<string, string>> {
+  const text = await remembered('login', async () => {
+    const { username, homedir, shell } = userInfo();
+    const SHELL = shell ?? '/bin/sh';
+    const env = {
+      HOME: homedir,
+      SHELL,
+      USER: username,
+      LOGNAME: username,
+      MAIL: `/var/mail/${username}`,
+      PATH: '/usr/local/bin:/usr/bin:/bin',
+    };
+    const options = { argv0: `-${SHELL.split('/').at(-1)}`, cwd: homedir, env, timeout: LOGIN_TIMEOUT_MS };
+    const child = spawn(SHELL, ['-c', `echo ${VARIABLES_BEGIN}; /usr/bin/env -0`], {
+      ...options,
+      stdio: ['ignore', 'pipe', 'ignore'],
+    });
+    const [printed] = await Promise.all([textOf(child.stdout), once(child, 'exit')]);
+    return printed;
+  });
+  const pairs = text.split(`${VARIABLES_BEGIN}\n`)[1]?.split('\0').slice(0, -1) ?? [];
+  return Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s, 2)));
+}
