@@ -23,6 +23,7 @@ export {
   findPathConflict,
   hasImage,
   linkProblem,
+  linkTargetProblem,
   mountPathProblem,
   parentsOf,
   pathProblem,

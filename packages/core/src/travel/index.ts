@@ -1,6 +1,8 @@
 export type * from './agent/queue-entry.ts';
 export { isCompiler } from './check/compilers.ts';
 export type * from './check/finished-copy.ts';
+export { type HomeEntry, type HomeFiles, interpreterIn, type Permission } from './check/home-files.ts';
+export { judgeCopy } from './check/judge-copy.ts';
 export type * from './check/verdict.ts';
 export * from './delivery/claim.ts';
 export * from './delivery/plan.ts';

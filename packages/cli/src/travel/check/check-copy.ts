@@ -1,29 +1,15 @@
-import type { Change, CopyVerdict, FinishedCopy } from '@intertie/core';
+import { type CopyVerdict, type FinishedCopy, judgeCopy, type TravelRules } from '@intertie/core';
+import { DiskRules } from '../allow/disk-rules.ts';
+import { DiskFiles, type OtherJobs } from './disk-files.ts';
 
 /** Compares what a copy touched with the real files, and says whether its result may be delivered. */
-export function checkCopy({ trace, exitCode, logs }: FinishedCopy): CopyVerdict {
-  const lessons = { used: [], missed: [], compiles: false };
-  if (exitCode !== 0 || trace.incomplete)
-    return {
-      kind: 'dropped',
-      reason: { kind: 'copy-failed', subject: `${exitCode}` },
-      mayRetry: false,
-      lessons,
-    };
-  const written = trace.written.map((entry) => ({ ...entry, path: `/${entry.path}` }));
-  const changes = written.flatMap(({ path, content, mode = 0o644, mtimeUs = trace.endedUs }): Change[] =>
-    content && path !== logs.stdout && path !== logs.stderr
-      ? [{ kind: 'file', path, content, mode, mtimeUs }]
-      : [],
-  );
-  const [stdout, stderr] = [...new Set([logs.stdout, logs.stderr])].map(
-    (log) => written.find(({ path }) => path === log)?.content,
-  );
-  const preconditions = changes.map(({ path }) => ({ kind: 'absent' as const, path }));
-  const { startedUs, endedUs } = trace;
-  return {
-    kind: 'accepted',
-    copy: { changes, preconditions, logs: { stdout, stderr }, startedUs, endedUs },
-    lessons,
-  };
+export function checkCopy(copy: FinishedCopy & { rules: TravelRules; otherJobs: OtherJobs }): CopyVerdict {
+  try {
+    return judgeCopy(copy, new DiskRules(copy.rules), new DiskFiles(copy.otherJobs));
+  } catch (error) {
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    if (syscall === undefined) throw error;
+    const lessons = { used: [], missed: [], compiles: false };
+    return { kind: 'dropped', reason: { kind: 'check-failed', subject: code }, mayRetry: false, lessons };
+  }
 }

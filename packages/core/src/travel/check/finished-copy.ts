@@ -1,5 +1,4 @@
 import type { Blob, Trace } from '@intertie/protocol';
-import type { TravelRules } from '../rules/travel-rules.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import type { CopyLogs } from '../submission/submission.ts';
 
@@ -10,10 +9,18 @@ export interface FinishedCopy {
   /** The content of each of its outputs `files/HASH`, as the gateway has verified it. */
   outputs: Blob[];
   snapshot: Snapshot;
-  rules: TravelRules;
+  /** The text of the job's script. */
+  script: string;
+  /** Where our stand-in for srun was mounted. */
+  standIns: string[];
   logs: CopyLogs;
+  /** The job has --open-mode=append. */
+  appendsLogs: boolean;
   /** The job's environment, which says where its temporary files and caches are. */
   env: Record<string, string>;
+  umask: number;
+  /** It ran in an image of home's system, and not on the host's own. */
+  hasImage: boolean;
   /** It was offered only to hosts with home's kind of CPU. */
   isOnHomeCpu: boolean;
 }

@@ -1,0 +1,46 @@
+// What real programs probe or write in passing. docs/implementers/checking-copies.md gives the reason for each entry.
+
+/** The patterns are regular expressions in which a dot is only a dot. */
+const anyOf = (...patterns: string[]): string => `(${patterns.join('|').replaceAll('.', '\\.')})`;
+const within = (...patterns: string[]): RegExp => new RegExp(`^${anyOf(...patterns)}(/|$)`);
+
+const NAME_SERVICES = [
+  '(/var)?/run/(nscd|systemd/userdb|systemd/userdb/[^/]+|samba/winbindd)',
+  '/var/lib/sss',
+];
+const SYSTEM_LOG = ['/dev/log', '/run/systemd/journal'];
+
+/** Programs do the same whether these exist or not. */
+export const HARMLESS_MISS = within(
+  ...NAME_SERVICES,
+  ...SYSTEM_LOG,
+  '/etc/(nsswitch.conf|host.conf|resolv.conf|gai.conf|netsvc.conf|userdb)',
+  '/etc/(selinux|gcrypt|gnutls|system-fips|ld.so.nohwcap)',
+);
+
+/** Packages remember where they were built. Such a path counts as missing on every node if it is missing here. */
+export const BUILD_DIRECTORY = within('/home/conda/feedstock_root', '/croot', '/build', '/builddir');
+
+export const HARMLESS_SOCKET = within(...NAME_SERVICES, ...SYSTEM_LOG);
+
+/** Devices that programs probe for speed or comfort. Whether a node has any other device cannot be known here. */
+export const HARMLESS_DEVICE = within('/dev/(tty\\d*|pts|fd|shm|log|cpu|hugepages|mqueue|random|urandom)');
+
+export const GPU_PATH = /^\/(dev\/(nvidia|dri|kfd|dxg)|proc\/driver\/nvidia|sys\/module\/(nvidia|amdgpu))/;
+
+const BYTECODE = new RegExp(`/__pycache__(/[^/]+\\.${anyOf('pyc', 'nbi', 'nbc')}(\\.[\\w.]+)?)?$`);
+const IN_CACHE_HOME = within('/(fontconfig|lmod|matplotlib|numba|pip|mesa_shader_cache)');
+const IN_HOME = within('/.lmod.d/.cache', '/.nv/ComputeCache', '/.triton/cache');
+/** Programs make these on the way to a cache. What else lies in them is checked as usual. */
+const CACHE_PARENT = new RegExp(`^/${anyOf('.lmod.d', '.nv', '.triton', '.config', '.config/matplotlib')}$`);
+
+/** Tells the caches, which are neither checked nor delivered. */
+export function cacheTest(homeDirs: string[], cacheHome: string | undefined): (path: string) => boolean {
+  const cacheHomes = [...homeDirs.map((dir) => `${dir}/.cache`), ...(cacheHome ? [cacheHome] : [])];
+  const restAfter = (dirs: string[], path: string): string[] =>
+    dirs.filter((dir) => path.startsWith(dir)).map((dir) => path.slice(dir.length));
+  return (path) =>
+    BYTECODE.test(path) ||
+    restAfter(cacheHomes, path).some((rest) => rest === '' || IN_CACHE_HOME.test(rest)) ||
+    restAfter(homeDirs, path).some((rest) => IN_HOME.test(rest) || CACHE_PARENT.test(rest));
+}
