@@ -5,6 +5,7 @@ const SLOW = [
   'packages/cli/src/images/*/{flatten,archive,pull,sif}.test.ts',
   'packages/execution/src/batch/slurm/{slurm-backend,guest-disk}.test.ts',
   'packages/execution/src/runtime/mounts/mounts.test.ts',
+  'packages/execution/src/tracing/tracing.test.ts',
   'packages/execution/src/attempt/traced-copy.test.ts',
   'test/travelling-jobs/*.test.ts',
   'test/{grids,sbatch-against-slurm,dashboard,dashboard-*}.test.ts',

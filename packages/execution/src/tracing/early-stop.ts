@@ -15,7 +15,11 @@ export function withheldList(trees: readonly GivenTree[]): string {
       .filter(({ unsentBytes, unlisted }) => unlisted || unsentBytes !== undefined)
       .map((entry) => `${escaped(absolutePathOf(tree, entry))}${entry.unlisted ? '/' : ''}\n`),
   );
-  return lines.slice(0, MAX_WITHHELD).join('');
+  // strace spells these characters in two ways, so the watch would not see that such a file had been replaced.
+  return lines
+    .filter((line) => !/[<>"]/.test(line))
+    .slice(0, MAX_WITHHELD)
+    .join('');
 }
 
 /**
@@ -47,7 +51,7 @@ $2 ~ /^(open|creat)/ {
 $2 ~ /^ftruncate/ { delete withheld[descriptor($0)]; next }
 $2 ~ /^getdents/ { if (is_withheld(descriptor($0) "/")) stop(); next }
 $2 ~ /^(rename|unlink|rmdir|truncate)/ {
-  for (n = split($0, parts, "\"") - 1; n > 0; n -= 2) {
+  for (n = split($0, parts, "\""); n > 0; n--) {
     sub(/\/+$/, "", parts[n]); sub(/.*\//, "", parts[n])
     if (parts[n] in watched) replaced[parts[n]]
   }

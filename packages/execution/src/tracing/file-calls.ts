@@ -71,8 +71,11 @@ function openedTargets(call: TracedCall, targets: Target[]): Target[] {
   const place = call.placeOf(call.result);
   const named = targets.filter(({ isOpenFile }) => !isOpenFile);
   if (!place) return named;
-  const same = named.find((target) => target.place.origin === place.origin);
-  if (same) return [same];
+  const same = named.filter((target) => target.place.origin === place.origin);
+  if (same.length > 0) {
+    if (named.length > 1) call.process.directory.possible = same.flatMap(({ start }) => start ?? []);
+    return same;
+  }
   const opened = { place, through: [], isBlocked: false, isOpenFile: false, followsLink: false };
   // The origin follows the system's links itself.
   return named.length === 1 && !place.entry && !place.isAbsent ? named : [...named, opened];

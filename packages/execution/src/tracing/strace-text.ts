@@ -49,11 +49,11 @@ export function descriptorPathOf(arg: string): string | undefined {
   return path === undefined || path.endsWith(' (deleted)') ? undefined : unescaped(path);
 }
 
-/** A path as strace prints it for a descriptor. */
+/** A path as strace prints it between quotes. */
 export function escaped(path: string): string {
   return Buffer.from(path)
     .toString('latin1')
-    .replace(/[^ -~]|["\\<>]/g, (char, at: number, all: string) => {
+    .replace(/[^ -~]|["\\]/g, (char, at: number, all: string) => {
       const letter = Object.keys(ESCAPES).find((key) => ESCAPES[key] === char);
       const digits = /[0-7]/.test(all.charAt(at + 1)) ? 3 : 1;
       return `\\${letter ?? char.charCodeAt(0).toString(8).padStart(digits, '0')}`;

@@ -8,6 +8,8 @@ import { type Call, descriptorPathOf, notUnderstood, stringOf, TraceError } from
 export interface Target extends Resolved {
   place: Place;
   followsLink: boolean;
+  /** The directory that the path was followed from. */
+  start?: Place;
 }
 
 /** The numbers of a call's arguments that name a file. With no `path`, the descriptor itself is the file. */
@@ -89,7 +91,7 @@ export class TracedCall implements Call {
       for (const { origin, isOwn } of resolved.through) if (!isOwn) this.findings.access('found', origin);
       const { place, isOpenFile } = resolved;
       if (!place && !isOpenFile) throw new TraceError(`it is not known where ${path} leads`);
-      return place ? [{ ...resolved, place, followsLink }] : [];
+      return place ? [{ ...resolved, place, followsLink, start }] : [];
     });
   }
 
