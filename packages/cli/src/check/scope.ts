@@ -25,6 +25,10 @@ export class Scope {
     this.#values = new Map(Object.entries(given));
   }
 
+  copy(): Scope {
+    return new Scope(Object.fromEntries(this.#values));
+  }
+
   has(name: string): boolean {
     return this.#values.has(name);
   }

@@ -81,8 +81,8 @@ interface Installed {
 }
 
 /** In the order of conda's search. */
-function installedEnvironments(): Installed[] {
-  const { env } = process;
+export function installedEnvironments(env = process.env): Installed[] {
+  const expanded = (path: string): string => withVariables(path, env);
   const home = homedir();
   const activeRoots = compact([
     env.CONDA_EXE && dirname(dirname(env.CONDA_EXE)),
@@ -96,7 +96,7 @@ function installedEnvironments(): Installed[] {
     ...[...listed, ...compact([env.CONDA_PREFIX])].map(rootOf),
     ...(env.PATH ?? '').split(':').flatMap((dir) => (existsSync(join(dir, 'conda')) ? dirname(dir) : [])),
   ].filter(isBase);
-  const configurations = configurationFiles(activeRoots.length > 0 ? activeRoots : guessedRoots).map(
+  const configurations = configurationFiles(activeRoots.length > 0 ? activeRoots : guessedRoots, env).map(
     readCondarc,
   );
   const roots = [...activeRoots, ...configurations.flatMap(({ root_prefix }) => root_prefix ?? [])].map(
@@ -130,8 +130,8 @@ function environmentsIn(directory: string): Named[] {
 }
 
 /** The strongest comes first. */
-function configurationFiles(roots: string[]): string[] {
-  const { CONDARC, MAMBARC, CONDA_PREFIX, XDG_CONFIG_HOME } = process.env;
+function configurationFiles(roots: string[], env: NodeJS.ProcessEnv): string[] {
+  const { CONDARC, MAMBARC, CONDA_PREFIX, XDG_CONFIG_HOME } = env;
   const home = homedir();
   const filesIn = (directory: string): string[] => [
     ...['.mambarc', '.condarc', 'condarc'].map((name) => join(directory, name)),
@@ -160,6 +160,6 @@ function readCondarc(path: string): z.output<typeof condarc> {
 }
 
 /** Conda expands "~" and variables in the paths of its configuration. */
-function expanded(path: string): string {
-  return absolutePath(path.replace(/\$(?:(\w+)|\{(\w+)\})/g, (whole, a, b) => process.env[a ?? b] ?? whole));
+function withVariables(path: string, env: NodeJS.ProcessEnv): string {
+  return absolutePath(path.replace(/\$(?:(\w+)|\{(\w+)\})/g, (whole, a, b) => env[a ?? b] ?? whole));
 }

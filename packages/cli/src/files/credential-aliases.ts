@@ -7,7 +7,7 @@ import { hasCredentialName, isCredentialPath, mayNameCredential } from './creden
 import { stampOf } from './file-version.ts';
 import type { DiskFile } from './local-entry.ts';
 
-type FileTest = (file: DiskFile) => boolean;
+type FileTest = (file: { source: string; version?: { stamp: string } }) => boolean;
 
 /**
  * The files that are credentials under another name. The other names are looked for in the home directory and among
@@ -19,11 +19,15 @@ export function aliasesOfCredentials(files: DiskFile[], seen: string[]): DiskFil
   return files.filter((file) => isAliasHere(file) || isAliasInHome(file));
 }
 
-const aliasTestOfHome = memoize((home: string) =>
-  aliasTestOf([...pathsIn(home), ...pathsIn(`${home}/.config`)]),
-);
+const aliasTestOfHome = memoize((home: string) => aliasTestOf(usualPathsIn(home)));
 
-function aliasTestOf(seen: string[]): FileTest {
+/** The places in a home directory where credentials are kept. */
+export function usualPathsIn(home: string): string[] {
+  return [...pathsIn(home), ...pathsIn(`${home}/.config`)];
+}
+
+/** Tests whether a file is a second name of one of the credentials among the paths. */
+export function aliasTestOf(seen: string[]): FileTest {
   const paths = seen
     .filter(mayNameCredential)
     .flatMap((path) => (isCredentialPath(path) ? [path, ...pathsIn(path)] : path));

@@ -149,8 +149,14 @@ export function hasCredentialName(path: string): boolean {
   );
 }
 
+/** Whether a file of this size, at this real path, has to be searched for a private key. */
+export function mayBeKeyFile(path: string, bytes: number): boolean {
+  return mayHoldKey(bytes) && !INSTALLED_PACKAGE.test(path);
+}
+
 export function isCredentialFile({ source, bytes, version }: DiskFile, index: FileIndex): boolean {
-  if (INSTALLED_PACKAGE.test(source)) return false;
   if (hasCredentialName(source)) return true;
-  return mayHoldKey(bytes) && !index.hashOf(source, version) && holdsPrivateKey(readFileSync(source));
+  return (
+    mayBeKeyFile(source, bytes) && !index.hashOf(source, version) && holdsPrivateKey(readFileSync(source))
+  );
 }

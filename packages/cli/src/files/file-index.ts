@@ -21,7 +21,7 @@ export class FileIndex {
     this.#record = new CacheRecord(`files 1 ${root}`);
   }
 
-  hashOf(path: string, version: FileVersion | undefined): string | undefined {
+  hashOf(path: string, version: Pick<FileVersion, 'stamp'> | undefined): string | undefined {
     this.#earlier ??= new Map(this.#record.read()?.map((row) => [row[0], row]));
     const row = this.#used.get(path) ?? this.#earlier.get(path);
     if (!row || row[1] !== version?.stamp) return undefined;
@@ -30,7 +30,7 @@ export class FileIndex {
   }
 
   /** The file must have been read after its version had settled. */
-  add(path: string, { stamp }: FileVersion, hash: string): void {
+  add(path: string, { stamp }: Pick<FileVersion, 'stamp'>, hash: string): void {
     this.#used.set(path, [path, stamp, hash]);
     this.#hasChanged = true;
   }

@@ -12,10 +12,14 @@ export { type HomeReason, wordingOf } from './reasons/home-reason.ts';
 export type * from './reports/report.ts';
 export { FINGERPRINTED_DIRS, isCoveredByFingerprint, NOT_FINGERPRINTED } from './rules/fingerprint.ts';
 export { isWithin, neverLeavesMatcher, PathRules, STAGING_PREFIX } from './rules/path-rules.ts';
-export { commonSites, type Sites } from './rules/sites.ts';
+export { commonSites, includesSites, type Sites } from './rules/sites.ts';
 export { STARTUP_FILES } from './rules/startup-files.ts';
 export type * from './rules/travel-rules.ts';
+export * from './snapshot/history.ts';
+export * from './snapshot/listing.ts';
 export type * from './snapshot/snapshot.ts';
+export * from './snapshot/wanted.ts';
+export { mayBeWritable, writableTops } from './snapshot/writable-tops.ts';
 export {
   allocationOf,
   givenValue,

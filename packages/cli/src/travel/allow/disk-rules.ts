@@ -9,16 +9,24 @@ import { softwareAt } from './software-kind.ts';
 export class DiskRules extends PathRules {
   readonly #isCredentialDirectory = memoize((dir: string) => dir !== '' && isCredentialDirectory(dir));
   readonly #softwareAt = memoize(softwareAt);
+  readonly #withheld = new Map<string, HomeReason['kind']>();
+
+  /** Keeps back a real path, and all beneath it, because it is a second name of something that never leaves. */
+  withhold(path: string, kind: HomeReason['kind']): void {
+    this.#withheld.set(path, kind);
+  }
 
   override whyNotSent(path: string, sites?: Sites): HomeReason | undefined {
-    const isCredential = this.#liesAmongCredentials(path) || hasCredentialName(path);
-    return isCredential ? { kind: 'credential', subject: path } : super.whyNotSent(path, sites);
+    const above = withParents(path);
+    const isCredential = above.some(this.#isCredentialDirectory) || hasCredentialName(path);
+    const kind = isCredential ? 'credential' : above.map((dir) => this.#withheld.get(dir)).find(Boolean);
+    return kind ? { kind, subject: path } : super.whyNotSent(path, sites);
   }
 
   override whyNotWritten(path: string, sites: Sites): HomeReason | undefined {
     const reason = super.whyNotWritten(path, sites);
     if (reason) return reason;
-    if (this.#liesAmongCredentials(path) || (isCredentialPath(path) && existsSync(path)))
+    if (withParents(path).some(this.#isCredentialDirectory) || (isCredentialPath(path) && existsSync(path)))
       return { kind: 'credential', subject: path };
     return this.softwareAround(path) ? { kind: 'writes-software', subject: path } : undefined;
   }
@@ -33,9 +41,5 @@ export class DiskRules extends PathRules {
       if (part) return part;
     }
     return undefined;
-  }
-
-  #liesAmongCredentials(path: string): boolean {
-    return withParents(path).some(this.#isCredentialDirectory);
   }
 }

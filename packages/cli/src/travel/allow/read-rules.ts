@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { isWithin, type SitePolicy, type TravelRules } from '@intertie/core';
 import { uniq } from 'es-toolkit';
 import { namesIn } from '../../environments/local-files.ts';
@@ -26,7 +26,10 @@ export function readRules(policy: SitePolicy): TravelRules {
     allowed: allowed.filter(({ path }) => !whyNotAllowable(path)),
     variables,
     homeDir,
-    ownDirs: real([travelDirectory(), ...(['state', 'config', 'cache'] as const).map(userDirectory)]),
+    ownDirs: real([
+      dirname(travelDirectory()),
+      ...(['state', 'config', 'cache'] as const).map(userDirectory),
+    ]),
     dotFileTargets: real(dotFiles).filter((path) => !dotFiles.includes(path) && !isWithin(path, homeDir)),
   };
 }

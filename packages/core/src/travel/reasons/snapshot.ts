@@ -14,6 +14,10 @@ export const SNAPSHOT_REASONS = {
     reason: `It uses ${path}, which you have kept back with --except, under this name or another.`,
     cure: 'If partners may read it, remove its directory with `intertie allow --remove`, and allow that anew.',
   }),
+  'may-be-excluded': (path) => ({
+    reason: `It uses ${path}, a hard link that may name one of the many files that never leave.`,
+    cure: 'Put a copy of the file in its place.',
+  }),
   'never-leaves': (path) => ({ reason: `It uses ${path}, which this site lets no job take to a partner.` }),
   credential: (path) => ({
     reason: `It uses ${path}, which is a credential, or holds a password, a token or a key.`,

@@ -1,0 +1,173 @@
+import { dirname } from 'node:path';
+import {
+  budgets,
+  type CopyLogs,
+  childPath,
+  combinedAbi,
+  globsLikeMisses,
+  type HomeReason,
+  isWithin,
+  mayBeWritable,
+  recentMisses,
+  type Sites,
+  type Snapshot,
+  snapshotOf,
+  type TravelRules,
+  wantedBy,
+} from '@intertie/core';
+import { type Abi, CPU_LEVELS, LIMITS, mountPathProblem } from '@intertie/protocol';
+import { compact, uniq } from 'es-toolkit';
+import { realPathOf } from '../../environments/local-files.ts';
+import type { TreeSource } from '../../trees/tree-source.ts';
+import { DiskRules } from '../allow/disk-rules.ts';
+import { Guesses, type Job } from './guesses.ts';
+import { HomeReader } from './home-reader.ts';
+import { digestOf, inspect } from './inspection.ts';
+import { recall } from './lessons.ts';
+import { type ListedMount, mountsOf } from './mounts.ts';
+import { pause } from './pause.ts';
+import { saveSnapshot } from './saved-snapshot.ts';
+import { SecondNames } from './second-names.ts';
+import { Selection } from './selection.ts';
+import { SoftwareFinder } from './software-tops.ts';
+import { readTree } from './tree-content.ts';
+import { View } from './view.ts';
+
+/** The copy's start script and the site's image are mounts too. */
+const MAX_TREES = LIMITS.mounts - 16;
+
+export interface SnapshotRequest extends Job {
+  logs: CopyLogs;
+  scriptKey: string;
+  rules: TravelRules;
+}
+
+export interface TakenSnapshot {
+  trees: TreeSource[];
+  /** The only sites that may receive them. */
+  sites: Sites;
+  /** What leaves, for each tree that holds any file. */
+  sent: { path: string; files: number; bytes: number }[];
+  /** A copy has home's C library, so its programs can only need a kind of CPU. */
+  programs: Abi | undefined;
+  /** The script has been seen to run a compiler, or looks as if it does. */
+  compiles: boolean;
+  snapshot: Snapshot;
+  /** Replaces the directory `dir` with one that `loadSnapshot` reads. */
+  save(dir: string): Promise<void>;
+}
+
+/** Decides what a copy is given, and records how that stands at home. Files are hashed only when a tree is sent. */
+export async function takeSnapshot(request: SnapshotRequest): Promise<TakenSnapshot | HomeReason> {
+  const takenAt = Date.now();
+  const rules = new DiskRules(request.rules);
+  const workDir = realPathOf(request.workDir);
+  if (!workDir) return { kind: 'cannot-mount', subject: request.workDir };
+  if (!rules.placeOf(workDir)?.isAllowed) return { kind: 'directory-not-allowed', subject: workDir };
+  const secondNames = await SecondNames.find(rules);
+  const refusal = rules.whyNotSent(workDir);
+  if (refusal) return refusal;
+
+  const history = recall(request);
+  const reader = new HomeReader(rules);
+  const view = new View(reader, budgets(recentMisses(history).length > 0));
+  view.admit(workDir, 'needed');
+  // The sandbox has its own /dev/null and its own /tmp.
+  const logDirs = uniq(Object.values(request.logs).map(dirname));
+  const needed = [request.workDir, ...logDirs.filter((dir) => !mountPathProblem(dir))];
+  const selection = new Selection(
+    view,
+    new SoftwareFinder(
+      rules,
+      needed.map((dir) => realPathOf(dir) ?? dir),
+    ),
+  );
+  const written = await showWritten(selection, needed, request);
+  if ('kind' in written) return written;
+
+  const guesses = new Guesses(selection, request);
+  const isOwn = history.paths.length > 0;
+  const taught = isOwn ? history : history.ofDirectory;
+  for (const wanted of wantedBy(taught, isOwn, request.env.SLURM_ARRAY_TASK_ID)) guesses.want(wanted);
+  for (const path of globsLikeMisses(taught)) guesses.want({ path, priority: 'likely', use: 'open' }, true);
+  await guesses.run();
+  // A copy starts its logs empty.
+  for (const log of Object.values(request.logs)) view.unsend(log);
+
+  const { mounts, parents } = mountsOf(selection, written);
+  if (mounts.length > MAX_TREES) return { kind: 'too-many-trees', subject: `${MAX_TREES}` };
+  const whyWithheld = secondNames.testOfFiles(reader.credentialNames);
+  const finished = [];
+  for (const mount of mounts) finished.push(await finish(mount, whyWithheld, reader));
+  const { cpuLevel } = finished.reduce<Abi>((all, tree) => combinedAbi(all, { cpuLevel: tree.cpuLevel }), {});
+  const listings = [...mounts.map(({ listing }) => listing), parents];
+  const snapshot = snapshotOf(
+    { takenAt, sites: view.sites, mounts: mounts.map(({ path, isWritable }) => ({ path, isWritable })) },
+    (position) => listings[position] ?? parents,
+  );
+  return {
+    trees: finished.map(({ tree }) => tree),
+    sites: view.sites,
+    sent: finished.map(({ sent }) => sent).filter(({ files }) => files > 0),
+    programs: cpuLevel && cpuLevel !== CPU_LEVELS[0] ? { cpuLevel } : undefined,
+    compiles: history.compiles || guesses.compiles,
+    snapshot,
+    save: (dir) => saveSnapshot(dir, snapshot, listings),
+  };
+}
+
+/** Shows the directories that the copy must be able to write in, and returns their real paths. */
+async function showWritten(
+  selection: Selection,
+  needed: string[],
+  { env, rules }: SnapshotRequest,
+): Promise<string[] | HomeReason> {
+  const written: string[] = [];
+  for (const dir of needed) {
+    const real = await selection.showRoute(dir);
+    if (!real || !mayBeWritable(real) || selection.view.reader.rules.isOwn(real))
+      return { kind: 'cannot-mount', subject: dir };
+    written.push(real);
+  }
+  // A script finds these directories by the names that its variables have for them.
+  for (const dir of compact([rules.homeDir, env.HOME, env.PWD, env.SLURM_SUBMIT_DIR])) {
+    const real = dir.startsWith('/') && realPathOf(dir);
+    const isKnown = real && (real === rules.homeDir || written.some((each) => isWithin(real, each)));
+    if (isKnown && mayBeWritable(real) && (await selection.showRoute(dir))) written.push(real);
+  }
+  return written;
+}
+
+/** Takes back the files that turn out to be secret, by their content or under a second name. */
+async function finish(
+  { path: top, isWritable, listing, inspection: known }: ListedMount,
+  whyWithheld: ReturnType<SecondNames['testOfFiles']>,
+  reader: HomeReader,
+): Promise<{ tree: TreeSource; sent: TakenSnapshot['sent'][number]; cpuLevel?: string }> {
+  const inspection = known ?? (await inspect(top, listing));
+  const [keys, unread] = [new Set(inspection.keys), new Set(inspection.unread)];
+  const sent = { path: top, files: 0, bytes: 0 };
+  for (const [dir, entries] of listing.directories()) {
+    let hasChanged = false;
+    for (const [name, entry] of entries) {
+      if (entry.type !== 'file' || !entry.isComplete) continue;
+      const path = childPath(dir, name);
+      const withheld = keys.has(path) ? 'credential' : whyWithheld(path, entry, known !== undefined);
+      if (withheld || unread.has(path)) {
+        entries.set(name, { ...entry, withheld, isComplete: false });
+        hasChanged = true;
+      } else [sent.files, sent.bytes] = [sent.files + 1, sent.bytes + entry.bytes];
+    }
+    if (hasChanged) listing.set(dir, entries);
+    await pause();
+  }
+  const tree: TreeSource = {
+    path: top,
+    label: top,
+    identity: reader.isVersioned(top) ? `snapshot 1 ${digestOf(listing)}` : undefined,
+    bytes: sent.bytes,
+    writable: isWritable || undefined,
+    read: () => readTree(top, listing, reader),
+  };
+  return { tree, sent, cpuLevel: inspection.cpuLevel };
+}
