@@ -1,11 +1,13 @@
 import { type CopyVerdict, type FinishedCopy, judgeCopy, type TravelRules } from '@intertie/core';
 import { DiskRules } from '../allow/disk-rules.ts';
-import { DiskFiles, type OtherJobs } from './disk-files.ts';
+import { type BusyPeriods, DiskFiles } from './disk-files.ts';
 
 /** Compares what a copy touched with the real files, and says whether its result may be delivered. */
-export function checkCopy(copy: FinishedCopy & { rules: TravelRules; otherJobs: OtherJobs }): CopyVerdict {
+export function checkCopy(
+  copy: FinishedCopy & { rules: TravelRules; busyPeriods: BusyPeriods },
+): CopyVerdict {
   try {
-    return judgeCopy(copy, new DiskRules(copy.rules), new DiskFiles(copy.otherJobs));
+    return judgeCopy(copy, new DiskRules(copy.rules), new DiskFiles(copy.busyPeriods));
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;
     if (syscall === undefined) throw error;

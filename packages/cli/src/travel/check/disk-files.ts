@@ -18,11 +18,8 @@ import { attempt, memoize } from 'es-toolkit';
 import { revalidated, stampOf } from '../../files/file-version.ts';
 import { readElf } from '../../programs/elf.ts';
 
-/** What the user's other jobs have done since the snapshot, by the file system's clock. */
-export interface OtherJobs {
-  busy: { fromMs: number; toMs: number }[];
-  delivered: Set<string>;
-}
+/** The times during which the user's jobs ran at home or were delivered, by the file system's clock. */
+export type BusyPeriods = { fromMs: number; toMs: number }[];
 
 /** These errors are answers: a job at home would get them too. Any other means that we cannot tell. */
 const ANSWERS = ['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'EROFS', 'ELOOP', 'ENAMETOOLONG', 'ETXTBSY'];
@@ -33,7 +30,7 @@ const READ_BYTES = 2 ** 20;
 
 /** Home's real files. It remembers what it finds, so make one for each check. */
 export class DiskFiles implements HomeFiles {
-  constructor(private readonly otherJobs: OtherJobs) {}
+  constructor(private readonly busyPeriods: BusyPeriods) {}
 
   readonly entryAt = memoize((path: string): HomeEntry | undefined => {
     const stats = this.#statsOf(path);
@@ -81,9 +78,8 @@ export class DiskFiles implements HomeFiles {
   }
 
   isFromOtherJob(path: string): boolean {
-    const { busy, delivered } = this.otherJobs;
-    const changedMs = Number(this.#statsOf(path)?.ctimeMs ?? Number.NaN);
-    return delivered.has(path) || busy.some(({ fromMs, toMs }) => fromMs <= changedMs && changedMs <= toMs);
+    const changedMs = Number(this.#statsOf(path)?.ctimeNs) / 1e6;
+    return this.busyPeriods.some(({ fromMs, toMs }) => fromMs <= changedMs && changedMs <= toMs);
   }
 
   #statsOf(path: string): BigIntStats | undefined {

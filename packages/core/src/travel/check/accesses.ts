@@ -23,6 +23,8 @@ export class Accesses {
   readonly rewritten = new Set<string>();
   /** The given entries whose mode or times were set. */
   readonly touched = new Set<string>();
+  /** The new files that were never opened but for appending. */
+  readonly appended = new Set<string>();
   readonly view: CopyView;
   readonly #misses: Misses;
   /** The directories that both the copy and another job made. */
@@ -161,6 +163,7 @@ export class Accesses {
       return;
     }
     this.view.made.add(path);
+    if (kind === 'appended') this.appended.add(path);
     if (kind !== 'written' && lookAtHome(home, path, true).entry) this.#shared('changed-in-place', path);
     if (places.isTemporary(path) || !this.writes.create(path)) return;
     // At home, `mv` would have moved it into that directory.
@@ -169,6 +172,7 @@ export class Accesses {
   }
 
   #checkMade({ kind }: Access, path: string): void {
+    if (kind !== 'appended' && kind !== 'found') this.appended.delete(path);
     if (kind === 'missed' && this.#leftFiles.has(path)) this.#untraceable(path);
     if (kind === 'refused') this.#refused(path);
     if (!this.#madeByBoth.has(path)) return;
@@ -178,7 +182,7 @@ export class Accesses {
   }
 
   #checkSystem({ kind, path: spelled, followsLink }: Access, path: string): void {
-    const { findings, copy, home } = this.context;
+    const { findings, home } = this.context;
     if (HARMLESS_MISS.test(spelled) || HARMLESS_MISS.test(path)) return;
     switch (kind) {
       case 'missed':
@@ -193,7 +197,7 @@ export class Accesses {
       case 'listed':
       case 'executed':
       case 'locked-shared': {
-        const isHostsOwn = !copy.hasImage && HOST_SOFTWARE.test(path) && !isCoveredByFingerprint(path);
+        const isHostsOwn = HOST_SOFTWARE.test(path) && !isCoveredByFingerprint(path);
         const differs = kind === 'found' ? isHostsOwn && !home.entryAt(path) : isHostsOwn;
         if (differs || (kind === 'listed' && PARTLY_SHOWN.test(path))) this.comparison.miss(path);
         break;

@@ -139,7 +139,8 @@ export class Changes {
     const isModeSet = isRewritten
       ? mode !== this.#givenAt(path)?.mode
       : mode !== plain && mode !== executable;
-    return { kind: 'file', path, content, mode, mtimeUs, isModeSet, isRewritten };
+    const isAppended = this.accesses.appended.has(path);
+    return { kind: 'file', path, content, mode, mtimeUs, isModeSet, isRewritten, isAppended };
   }
 
   /** A second name could carry a file that may not leave into the next snapshot, so its first must be the copy's. */

@@ -19,8 +19,6 @@ export interface FinishedCopy {
   /** The job's environment, which says where its temporary files and caches are. */
   env: Record<string, string>;
   umask: number;
-  /** It ran in an image of home's system, and not on the host's own. */
-  hasImage: boolean;
   /** It was offered only to hosts with home's kind of CPU. */
   isOnHomeCpu: boolean;
 }

@@ -20,7 +20,7 @@ export interface HomeFiles {
   hasContent(path: string, content: Blob): boolean;
   /** What the kernel opens in order to run the file: a script's interpreter, or a program's loader. */
   interpreterOf(path: string): string | undefined;
-  /** Whether, since the snapshot, it was last changed by a delivery or while another job of the user ran. */
+  /** Whether it was last changed while another job of the user ran or was delivered. */
   isFromOtherJob(path: string): boolean;
 }
 

@@ -163,7 +163,6 @@ describe('what a copy read', () => {
       { files: { '/usr/local/cuda/x': 'x' }, did: 'read /usr/local/cuda/x' },
       'system-file /usr/local/cuda/x',
     ],
-    ["the CUDA of home's image", { did: 'read /usr/local/cuda/x', copy: { hasImage: true } }, 'accepted'],
   ]);
 });
 

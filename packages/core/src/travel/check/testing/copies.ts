@@ -46,7 +46,6 @@ export function finishedCopy(snapshot: Snapshot, trace: Partial<Trace>): Finishe
     appendsLogs: false,
     env: {},
     umask: 0o022,
-    hasImage: false,
     isOnHomeCpu: false,
   };
 }
