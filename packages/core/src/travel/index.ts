@@ -12,6 +12,7 @@ export { type HomeReason, wordingOf } from './reasons/home-reason.ts';
 export type * from './reports/report.ts';
 export { FINGERPRINTED_DIRS, isCoveredByFingerprint, NOT_FINGERPRINTED } from './rules/fingerprint.ts';
 export { isWithin, neverLeavesMatcher, PathRules, STAGING_PREFIX } from './rules/path-rules.ts';
+export { SHRUNK_MEMORY_MB } from './rules/shrunk-memory.ts';
 export { commonSites, includesSites, type Sites } from './rules/sites.ts';
 export { STARTUP_FILES } from './rules/startup-files.ts';
 export type * from './rules/travel-rules.ts';

@@ -21,7 +21,7 @@ while [ "$_intertie_run" -ge 0 ] && [ ! -r "$_intertie_claims/$_intertie_task.$_
 done
 if [ "$_intertie_run" -ge 0 ]; then
   . "$_intertie_claims/$_intertie_task.$_intertie_run/job.sh"
-elif [ "\${SLURM_MEM_PER_NODE-}" = ${SHRUNK_MEMORY_MB} ] && [ ! -L "$_intertie_claims/$_intertie_task.0" ]; then
+elif [ "\${SLURM_MEM_PER_NODE-}" = ${SHRUNK_MEMORY_MB} ]; then
   echo "intertie: this job was shrunk to deliver a result, but cannot read $_intertie_claims. Submit it again." >&2
   exit 1
 fi

@@ -157,7 +157,10 @@ function* settleEnded(record: DeliveryRecord, job?: ListedJob): DeliveryProcedur
   if (!isOwed) {
     const kind = job?.state === 'CANCELLED' ? 'stopped-before-delivery' : 'delivery-interrupted';
     yield* step('withdraw', { kind });
-  } else if (!marks.has('printed')) yield* step('finish', { printsLogs: true });
+  } else if (!marks.has('printed') || job?.state !== 'COMPLETED') {
+    // Slurm empties the log at each start, so one that was printed may be gone.
+    yield* step('finish', { printsLogs: true });
+  }
 
   const after = yield* step('read');
   const isDelivered = after.marks.has('printed');

@@ -1,9 +1,7 @@
 // What to change in a waiting Slurm job so that it starts soon, and how to change it back.
 import type { HomeReason } from '../reasons/home-reason.ts';
+import { SHRUNK_MEMORY_MB } from '../rules/shrunk-memory.ts';
 import type { SlurmTask } from '../submission/submission.ts';
-
-/** Every shrunk job has this odd amount of memory, so that it can tell from its own variables that it is shrunk. */
-export const SHRUNK_MEMORY_MB = 211;
 
 /** A slow shared file system still does this much in a minute. */
 const PER_MINUTE = { paths: 5_000, logBytes: 2 ** 29 };
@@ -40,9 +38,6 @@ export function obstacleToShrinking({ fields }: SlurmTask): HomeReason | undefin
     '--exclusive': fields.OverSubscribe === 'NO' || /USER|MCS|TOPO/.test(fields.OverSubscribe ?? ''),
     '--ntasks-per-node': isMany(perNode),
     '--ntasks-per-socket': isMany(perSocket),
-    '--gpus': hasGres('TresPerJob'),
-    '--gpus-per-task': hasGres('TresPerTask'),
-    '--gpus-per-socket': hasGres('TresPerSocket'),
     '--cpus-per-gpu': hasGres('CpusPerTres'),
     '--mem-per-gpu': hasGres('MemPerTres'),
     [`--mem=${SHRUNK_MEMORY_MB}M`]: megabytesOf(fields.MinMemoryNode) === SHRUNK_MEMORY_MB,
@@ -74,8 +69,12 @@ export function planShrinking(
   const memory = fields.MinMemoryCPU === undefined ? 'MinMemoryNode' : 'MinMemoryCPU';
   restore[memory] = megabytesOf(fields[memory]);
   const gres = gresOf(fields.TresPerNode);
-  if (gres.length > 0)
-    change('Gres', gres.join(), gres.map((one) => one.replace(/([:=]\d+[KMGT]?)?$/, ':0')).join());
+  if (gres.length > 0) change('Gres', gres.join(), gres.map(noneOf).join());
+  for (const name of ['TresPerJob', 'TresPerTask', 'TresPerSocket']) {
+    const all = fields[name]?.split(',') ?? [];
+    const generic = all.filter((one) => one.startsWith('gres'));
+    if (generic.length > 0) change(name, all.join(), generic.map(noneOf).join());
+  }
   if (minutes !== undefined && minutes < minutesOf(fields.TimeLimit)) {
     if (Number.isFinite(minutesOf(fields.TimeMin))) change('TimeMin', minutesOf(fields.TimeMin), minutes);
     change('TimeLimit', fields.TimeLimit ?? '', minutes);
@@ -94,6 +93,10 @@ export function planShrinking(
 /** Slurm prints "gres:gpu:2" or "gres/gpu:2", and takes "gpu:2". */
 export function gresOf(tresPerNode = ''): string[] {
   return tresPerNode.split(',').flatMap((one) => /^gres[:/](.+)/.exec(one)?.[1] ?? []);
+}
+
+function noneOf(resource: string): string {
+  return resource.replace(/([:=]\d+[KMGT]?)?$/, (count) => (count.startsWith('=') ? '=0' : ':0'));
 }
 
 function megabytesOf(size = '0'): number {

@@ -1,5 +1,6 @@
 // Decides at submission which jobs can never travel. Slurm gets those with no wrapper.
 import type { HomeReason } from '../reasons/home-reason.ts';
+import { SHRUNK_MEMORY_MB } from '../rules/shrunk-memory.ts';
 import type { SubmissionInputs } from './submission.ts';
 
 /** Slurm obeys these alone, or a copy gets all that they give a job. Any other option keeps the job at home. */
@@ -29,6 +30,9 @@ export function whyKeptHome(
 ): HomeReason | undefined {
   if (env.SLURM_JOB_ID) return { kind: 'within-job' };
   if (!/^0*1(-|$)/.test(options.nodes ?? '1')) return { kind: 'several-nodes' };
+  // The wrapper would take such a job for a shrunk one.
+  if (new RegExp(`^0*${SHRUNK_MEMORY_MB}(MB?)?$`, 'i').test(options.mem ?? ''))
+    return { kind: 'cannot-shrink', subject: `--mem=${options.mem}` };
   const isLarge =
     script.length > MAX.scriptChars ||
     Object.keys(env).length > MAX.variables ||

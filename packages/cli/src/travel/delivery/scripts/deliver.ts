@@ -6,8 +6,6 @@ import { LOCK_FUNCTIONS } from './lock.ts';
 
 /** With this exit code, deliver.sh tells the wrapper to run the user's script. */
 const RUN_SCRIPT = 90;
-/** With this one it says that the job is requeued. */
-const REQUEUED = 91;
 /** This is longer than a dead holder's lock takes to lapse, and shorter than any shrunk job's time limit. */
 const LOCK_WAIT_SECONDS = 40;
 /** Every signal that `--signal` or `scancel` may send, and that would end a shell. */
@@ -36,7 +34,7 @@ trap - ${SIGNALS}
 case $_intertie_code:$_intertie_signalled in
   # A job that Slurm has signalled may be requeued, and must then not take that for its user's wish to run again.
   0:) true >"$_intertie_record/ended"; exit 0 ;;
-  0:1 | ${REQUEUED}:*) exit 0 ;;
+  0:1) exit 0 ;;
   ${RUN_SCRIPT}:) ;;
   *) exit 1 ;;
 esac
@@ -130,9 +128,15 @@ requeue() {
   update Requeue=1 || return
   # Slurm would otherwise put the job off for two minutes.
   if scontrol requeue "$job"; then start=StartTime=now+3; else start=; fi
-  if update "$@" $start; then [ $# = 0 ] || mark restored; else [ -n "$start" ] || return; fi
+  if [ $# -gt 0 ] && update "$@" $start; then
+    mark restored
+  else
+    [ -n "$start" ] || return
+    # The job tries again when it next starts.
+    update $start
+  fi
   drop_notice
-  exit ${REQUEUED}
+  exit 1
 }
 
 # Slurm notes a requeue in the job's log, where --open-mode=append would keep it.
@@ -156,7 +160,7 @@ drop_notice() {
 run_job() {
   run=\${SLURM_RESTART_COUNT:-0} job=\${record##*/} job=\${job%%.*}
   # These links tell the agent where the logs belong, should this job die.
-  cp -Pf /proc/$$/fd/3 /proc/$$/fd/4 "$record/"
+  cp -P --remove-destination /proc/$$/fd/3 /proc/$$/fd/4 "$record/"
   mark "run.$run"
   if ! has ended; then
     if is_open || is_committed; then deliver; fi
