@@ -12,3 +12,4 @@ export { sandboxProblem } from './runtime/bubblewrap.ts';
 export { claimSpool } from './spool/spool-owner.ts';
 export { fingerprintOfRoot } from './system/root-identity.ts';
 export { isPartOfSystem } from './system/system-paths.ts';
+export { TRACER_CHECK } from './tracing/tracer-check.ts';

@@ -7,7 +7,7 @@ import { checkedTreeBatchesOf, codecs, LIMITS, MalformedError, UnknownKindError 
 import { readByBuf } from './testing/buf.ts';
 import { bytesOf, codecName, vectorFile } from './testing/vectors.ts';
 
-const FILES = ['handoff', 'gossip', 'files', 'join', 'pool', 'manifests', 'limits', 'encoding'];
+const FILES = ['handoff', 'gossip', 'files', 'join', 'pool', 'trace', 'manifests', 'limits', 'encoding'];
 const vectors = FILES.flatMap((file) =>
   vectorFile(file).vectors.map((vector) => ({ ...vector, file, bytes: bytesOf(vector.hex) })),
 );
@@ -94,7 +94,7 @@ test('every limit that a message is checked against has a vector on either side'
   const source = [
     'codecs',
     'paths',
-    ...'fields files gossip handoff join membership pool'.split(' ').map((name) => `messages/${name}`),
+    ...'fields files gossip handoff join membership pool trace'.split(' ').map((name) => `messages/${name}`),
   ]
     .map((name) => readFileSync(new URL(`${name}.ts`, import.meta.url), 'utf8'))
     .join('');
@@ -103,7 +103,7 @@ test('every limit that a message is checked against has a vector on either side'
     return new RegExp(`LIMITS\\.${name}\\b`).test(source) && verdicts.size < 2;
   });
   // Their vectors would need hundreds of thousands of different paths.
-  expect(lacking).toEqual(['filesPerSet', 'filesPerTree']);
+  expect(lacking).toEqual(['filesPerSet', 'filesPerTree', 'accessesPerTrace']);
 });
 
 test.each(vectors.filter(({ mounted }) => mounted))(

@@ -25,6 +25,12 @@ export const siteInfo = z.object({
   pid: z.int(),
   sandboxed: z.boolean(),
   takesGuests: z.boolean(),
+  copies: z
+    .enum(['taken', 'refused', 'untraceable'])
+    .optional()
+    .describe(
+      "Whether it runs copies of partners' Slurm jobs, or else whether its rules or its machines are why not.",
+    ),
   drain,
   rollback: z
     .object({

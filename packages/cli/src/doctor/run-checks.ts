@@ -9,6 +9,7 @@ import {
   checkSharedInputs,
   checkSpool,
   checkTag,
+  checkTracer,
 } from './site-checks.ts';
 import { checkDrain, checkNamesInRules, checkRollback, checkSuspensions } from './state-checks.ts';
 import { TestJobRunner } from './test-jobs.ts';
@@ -46,6 +47,7 @@ async function checkMachines(jobs: TestJobRunner, site: SiteInfo, doctor: Doctor
   return Promise.all([
     checkSandbox(jobs, site),
     ...(site.sandboxed ? [checkMounts(jobs)] : []),
+    ...(site.sandboxed && site.copies && site.copies !== 'refused' ? [checkTracer(jobs, site)] : []),
     checkSpool(jobs, site),
     checkSharedInputs(jobs),
     checkMemoryLimit(jobs, doctor.memoryLimitCure),

@@ -3,7 +3,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import type { BlobInfo, Client, SiteInfo } from '@intertie/api';
 import { formatSize } from '@intertie/common';
-import { BACKENDS, type Finding, failed, ok, warning } from '@intertie/execution';
+import { BACKENDS, type Finding, failed, ok, TRACER_CHECK, warning } from '@intertie/execution';
 import { TREE_ROOT } from '@intertie/protocol';
 import { type TestJobRunner, textOf } from './test-jobs.ts';
 
@@ -94,6 +94,27 @@ export async function checkMounts(jobs: TestJobRunner): Promise<Finding> {
   const cure =
     'The spool needs hard links, and must not be mounted with noexec. The machines that run tasks need ldd and xargs.';
   return failed(check, text, result.kind === 'not-run' ? BUSY_CURE : cure);
+}
+
+/** Not to trace costs only partners their copies, so it is no failure. */
+export async function checkTracer(jobs: TestJobRunner, { copies }: SiteInfo): Promise<Finding> {
+  const check = 'tracer';
+  const result = await jobs.run(TRACER_CHECK);
+  if (result.kind !== 'passed') return warning(check, `It could not be tested: ${result.why}.`, BUSY_CURE);
+  const text = "The site cannot run copies of partners' Slurm jobs";
+  if (result.stdout)
+    return warning(
+      check,
+      `${text}: ${result.stdout}.`,
+      'Install strace 5.3 or later, awk, gzip and util-linux on every machine that runs tasks, keep kernel.yama.ptrace_scope below 2 there, and restart the daemon. Or set guests.copies = false.',
+    );
+  if (copies === 'untraceable')
+    return warning(
+      check,
+      `${text}, although this test job found a tracer.`,
+      "If it was installed lately, restart the daemon, or wait an hour for a cluster's next probe. Otherwise another node lacks it, or the daemon's log says why.",
+    );
+  return ok(check, "A task can be traced, so the site can run copies of partners' Slurm jobs.");
 }
 
 export async function checkSpool(jobs: TestJobRunner, { backend }: SiteInfo): Promise<Finding> {

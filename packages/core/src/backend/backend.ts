@@ -46,6 +46,8 @@ export interface Machines {
   otherCpus?: number;
   /** The ranks of one task may run on several nodes. */
   spansNodes?: boolean;
+  /** Some of the machines are known to have no tracer, and a task cannot be kept off them. */
+  lacksTracer?: boolean;
 }
 
 export interface Capacity extends Machines {

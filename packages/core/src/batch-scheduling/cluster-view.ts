@@ -62,12 +62,10 @@ export class ClusterView {
     const waiting = relevant.filter(
       ({ id, state, reason }) => state === 'waiting' && !ours.has(id) && reason.kind === 'busy-nodes',
     );
-    const availability = this.#model.availability({
-      nodes: [...byName.values()],
-      running,
-      waiting,
-      unstarted,
-    });
+    const availability = {
+      ...this.#model.availability({ nodes: [...byName.values()], running, waiting, unstarted }),
+      lacksTracer: nodes.some(({ name, lacksTracer }) => lacksTracer && byName.has(name)) || undefined,
+    };
     if (!this.poller.isAnswering) return { ...availability, gaps: [], waitMs: UNKNOWN_WAIT_MS };
     const busyCpus = sumBy([...byName.values()], (node) => node.allocatedCpus);
     const ourCpus = sumBy(relevant, ({ id, state, cpus }) =>

@@ -14,6 +14,7 @@ export interface ListedNode extends Resources, Abi, SystemIdentity {
   partition: string;
   inDefaultPartition: boolean;
   partitionIsUp: boolean;
+  lacksTracer?: boolean;
 }
 
 /** Why a job waits or was refused. `text` has the batch system's own words. */

@@ -13,6 +13,7 @@ const PROBE_PAUSE_MS = 5 * 60_000;
 
 /** What a node said of itself, and when by the gateway's wall clock. */
 export interface NodeReport extends SystemIdentity {
+  lacksTracer?: boolean;
   atMs: number;
 }
 
@@ -30,7 +31,7 @@ export class NodeSystems {
 
   /** A node with no recent report is taken to be like the one of its partition that reported last. */
   describe(nodes: readonly ListedNode[]): ListedNode[] {
-    const identities = new Map<string, SystemIdentity>();
+    const identities = new Map<string, NodeReport>();
     for (const members of Object.values(groupBy(nodes, ({ partition }) => partition))) {
       const newest = this.#newestOf(members);
       if (!newest) continue;
@@ -41,8 +42,8 @@ export class NodeSystems {
       }
     }
     return nodes.map((node) => {
-      const { system, cpuModel } = identities.get(node.name) ?? {};
-      return { ...node, system, cpuModel };
+      const { system, cpuModel, lacksTracer } = identities.get(node.name) ?? {};
+      return { ...node, system, cpuModel, lacksTracer };
     });
   }
 

@@ -117,7 +117,7 @@ export class HomeSite {
 
   /** Returns the same object while nothing in it changes, since cached shortlists are checked by its identity. */
   #profileOf(
-    { nodeClasses, spansNodes }: Machines,
+    { nodeClasses, spansNodes, lacksTracer = this.context.settings.lacksTracer }: Machines,
     tags: readonly string[],
     known: Profile | undefined,
   ): Profile {
@@ -125,7 +125,7 @@ export class HomeSite {
     const { each, overall } = rules.guests;
     const maxInputBytes = Math.min(each.spoolBytes ?? UNBOUNDED, overall.spoolBytes ?? UNBOUNDED);
     const isSandboxed = !this.context.settings.isUnconfined;
-    const traces = isSandboxed && !this.context.settings.lacksTracer && rules.guests.acceptsCopies;
+    const traces = isSandboxed && !lacksTracer && rules.guests.acceptsCopies;
     const isSame =
       known?.nodeClasses === nodeClasses &&
       known.tags.length === tags.length &&

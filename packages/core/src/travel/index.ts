@@ -1,6 +1,7 @@
 export type * from './agent/queue-entry.ts';
 export { isCompiler } from './check/compilers.ts';
 export type * from './check/finished-copy.ts';
+export { cacheTest } from './check/harmless.ts';
 export { type HomeEntry, type HomeFiles, interpreterIn, type Permission } from './check/home-files.ts';
 export { judgeCopy } from './check/judge-copy.ts';
 export type * from './check/verdict.ts';

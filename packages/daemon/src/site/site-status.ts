@@ -20,7 +20,8 @@ export class SiteStatus {
 
   async describe(user: string): Promise<SiteInfo> {
     const { members } = this;
-    const { nodeClasses, tags, takesGuests } = this.queries.profile();
+    const { nodeClasses, tags, takesGuests, features } = this.queries.profile();
+    const wantsCopies = takesGuests && this.sharing.rules.guests.acceptsCopies;
     const rollback = this.rollbacks.recent;
     return {
       name: members.nameOf(this.self),
@@ -28,6 +29,7 @@ export class SiteStatus {
       addresses: this.network.addresses(),
       pid: process.pid,
       takesGuests,
+      copies: !wantsCopies ? 'refused' : features?.includes('tracing') ? 'taken' : 'untraceable',
       drain: this.sharing.drain ?? null,
       rollback: rollback && {
         witness: members.nameOf(rollback.witness),

@@ -5,6 +5,7 @@ import { type Listings, type NodeReport, NodeSystems, type Queue } from '@intert
 import type { Logger } from 'pino';
 import { SYSTEMS_DIR } from '../spool/attempt-dir.ts';
 import { identityIn, identityProbe } from '../system/identity-probe.ts';
+import { lacksTracerIn, REPORT_TRACER } from '../tracing/tracer-check.ts';
 import type { BatchSystem } from './batch-system.ts';
 
 /** Learns the nodes' systems from jobs of one CPU, which leave their reports in the spool under their nodes' names. */
@@ -74,7 +75,11 @@ export class SystemProbes {
   learn(node: string, probed: string): void {
     if (probed === '') return;
     const { reports } = this.systems;
-    reports.set(node, { ...identityIn(probed), atMs: Date.now() });
+    reports.set(node, {
+      ...identityIn(probed),
+      lacksTracer: lacksTracerIn(probed) || undefined,
+      atMs: Date.now(),
+    });
     this.#saving = this.#saving
       .then(() => replaceFile(this.savedPath, JSON.stringify([...reports])))
       .catch(({ message }) => this.log.warn({ error: message }, 'what is known of the nodes was not saved'));
@@ -85,6 +90,7 @@ export class SystemProbes {
 cd ${quoted(this.#reportsDir)} || exit
 node="${this.system.nodeList}"
 ${identityProbe(join(this.spoolDir, SYSTEMS_DIR))} >".$node.$$"
+${REPORT_TRACER} >>".$node.$$"
 mv ".$node.$$" "$node"
 `;
   }

@@ -4,6 +4,7 @@ import { quoted } from '@intertie/common';
 import { FINGERPRINTED_DIRS, NOT_FINGERPRINTED } from '@intertie/core';
 import { nameSchema, type SystemIdentity } from '@intertie/protocol';
 import { HIDDEN_PATTERNS } from '../runtime/system-files.ts';
+import { REPORT_TRACER } from '../tracing/tracer-check.ts';
 import { CONFIGURATION_PATTERNS } from './system-paths.ts';
 
 const CONFIGURATION = CONFIGURATION_PATTERNS.join(' ');
@@ -121,6 +122,7 @@ export function identityCheck(
       : `grep -qxF ${quoted(`${label} ${value}`, reportPath)} || { echo ${quoted(problem)} >&2; exit 1; }\n`;
   return [
     `${identityProbe(cacheDir)} >${quoted(reportPath)}\n`,
+    `${REPORT_TRACER} >>${quoted(reportPath)}\n`,
     demand('system', system, `the node does not run the system ${system}`),
     demand('cpu', cpuModel, `the node does not have the CPU ${cpuModel}`),
     'exec "$@"\n',

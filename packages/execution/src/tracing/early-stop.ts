@@ -1,6 +1,7 @@
 // Finds, while a copy runs, that its result cannot be used. It runs on the task's machine, so it needs no gateway.
 // It only saves time: what it overlooks is still in the trace.
 import { quoted } from '@intertie/common';
+import { cacheTest } from '@intertie/core';
 import { TASK_BEGINS } from '../scripts/command.ts';
 import { absolutePathOf, type GivenTree } from './given-files.ts';
 import { escaped } from './strace-text.ts';
@@ -10,16 +11,20 @@ const MAX_WITHHELD = 200_000;
 
 /** The unsent files, and the unlisted directories with a "/" at the end, one on each line as strace spells them. */
 export function withheldList(trees: readonly GivenTree[]): string {
-  const lines = trees.flatMap((tree) =>
-    tree.entries
-      .filter(({ unsentBytes, unlisted }) => unlisted || unsentBytes !== undefined)
-      .map((entry) => `${escaped(absolutePathOf(tree, entry))}${entry.unlisted ? '/' : ''}\n`),
+  // An origin does not check caches, and any tree may be the home directory.
+  const isCache = cacheTest(
+    trees.map(({ path }) => path),
+    undefined,
   );
-  // strace spells these characters in two ways, so the watch would not see that such a file had been replaced.
-  return lines
-    .filter((line) => !/[<>"]/.test(line))
-    .slice(0, MAX_WITHHELD)
-    .join('');
+  const lines = trees.flatMap((tree) =>
+    tree.entries.flatMap((entry) => {
+      if (!entry.unlisted && entry.unsentBytes === undefined) return [];
+      const path = absolutePathOf(tree, entry);
+      // strace spells these characters in two ways, so the watch would not see that such a file had been replaced.
+      return isCache(path) || /[<>"]/.test(path) ? [] : `${escaped(path)}${entry.unlisted ? '/' : ''}\n`;
+    }),
+  );
+  return lines.slice(0, MAX_WITHHELD).join('');
 }
 
 /**

@@ -96,13 +96,17 @@ function remember(call: TracedCall): void {
   else call.process.descriptors.delete(number);
 }
 
-/** The kernel opens a script's interpreter unseen. If that was not sent, a shell would run the script by itself. */
+/**
+ * The kernel opens a script's interpreter unseen, and only fails if that is missing or was not sent. The origin can
+ * look at its own scripts, but not at one that the task wrote.
+ */
 const execute =
   (where: PathArguments): Handler =>
   (call) => {
     const targets = call.targets(where, followsLink(call));
 
-    if (call.error === 'ENOEXEC' && targets.some(({ place }) => place.isOwn)) call.sideEffect();
+    const lacksInterpreter = call.error === 'ENOEXEC' || call.error === 'ENOENT';
+    if (lacksInterpreter && targets.some(({ place }) => place.isOwn)) call.sideEffect();
     if (call.error && call.error !== 'ENOEXEC') record(call, 'executed', targets);
     else for (const target of possible(targets)) call.record('executed', target);
   };

@@ -1,5 +1,5 @@
 import { type Access, LIMITS, SANDBOX_DIRS, type SideEffect, type Trace } from '@intertie/protocol';
-import { TraceError } from './strace-text.ts';
+import { notUnderstood, TraceError } from './strace-text.ts';
 
 export type TracedCalls = Pick<Trace, 'accesses' | 'sideEffects' | 'incomplete'>;
 
@@ -10,16 +10,27 @@ const LONGEST_PATH = 4096;
 /** Collects a task's accesses and side effects, each once, within the limits of a trace. */
 export class Findings {
   readonly calls: TracedCalls = { accesses: [], sideEffects: [], incomplete: false };
-  /** For each path, a bit for each kind of access that it has had, with and without following a link. */
+  /** For each path, a bit for each manner in which it has been used. A number has room for 32. */
   readonly #seen = new Map<string, number>();
-  readonly #bits = new Map<Access['kind'], number>();
+  readonly #bits = new Map<string, number>();
   #pathBytes = 0;
 
   access(kind: Access['kind'], path: string, followsLink = false): void {
+    this.#add({ kind, path, followsLink });
+  }
+
+  renamedTo(path: string): void {
+    this.#add({ kind: 'written', path, followsLink: false, byRename: true });
+  }
+
+  #add(access: Access): void {
+    const { kind, path, followsLink, byRename } = access;
     if (`${path}/`.startsWith(`${SANDBOX_DIRS.own}/`)) return;
-    if (!this.#bits.has(kind)) this.#bits.set(kind, 1 << (2 * this.#bits.size));
-    const [seen, bit] = [this.#seen.get(path) ?? 0, (this.#bits.get(kind) ?? 0) << Number(followsLink)];
+    const manner = `${kind} ${followsLink} ${byRename}`;
+    const [seen, bit] = [this.#seen.get(path) ?? 0, this.#bits.get(manner) ?? 1 << this.#bits.size];
+    this.#bits.set(manner, bit);
     if (seen & bit) return;
+    if (path.includes('\0')) notUnderstood(path);
     const { accesses } = this.calls;
     this.#pathBytes += Buffer.byteLength(path);
     if (
@@ -29,7 +40,7 @@ export class Findings {
     )
       throw new TraceError('the task used more paths, or longer ones, than a trace can hold');
     this.#seen.set(path, seen | bit);
-    accesses.push({ kind, path: path || '/', followsLink });
+    accesses.push(path ? access : { ...access, path: '/' });
   }
 
   /** The first few may all be harmless, so a trace with no room for another is incomplete. */

@@ -86,13 +86,13 @@ const rename =
     if (source.place.parent === destination.place.parent && oldPath === newPath) return;
     if (call.has('RENAME_EXCHANGE')) {
       call.record('read', destination);
-      for (const path of [oldPath, newPath]) call.findings.access('written', path);
+      for (const path of [oldPath, newPath]) call.findings.renamedTo(path);
       source.place.swapWith(destination.place);
       return;
     }
     if (destination.place.entry?.kind === 'directory') call.record('listed', destination);
     call.findings.access('removed', oldPath);
-    call.findings.access('written', newPath);
+    call.findings.renamedTo(newPath);
     source.place.moveTo(destination.place);
   };
 

@@ -8,9 +8,9 @@ import { MARK_TASK_BEGINS } from '../scripts/command.ts';
 import { AttemptDir } from '../spool/attempt-dir.ts';
 import { OUTER_NAMESPACE, PROCESS_IDS_SCRIPT } from './process-ids.ts';
 import { readTrace } from './read-trace.ts';
+import { TRACER_CHECK } from './tracer-check.ts';
 import { prepareTracer } from './tracer-script.ts';
 
-const PROGRAMS = 'strace bwrap awk gzip unshare nsenter';
 const SANDBOX = `${quoted(...OUTER_NAMESPACE)} process-ids bwrap --unshare-all --die-with-parent --ro-bind / /`;
 const MISSING = '/intertie-probe';
 const TIMEOUT_MS = 30_000;
@@ -22,10 +22,10 @@ export async function tracerProblem(): Promise<string | undefined> {
     root = await mkdtemp(join(tmpdir(), 'intertie-probe-'));
     const dir = new AttemptDir(root);
     await writeFile(join(root, 'process-ids'), PROCESS_IDS_SCRIPT);
-    const script = `for name in ${PROGRAMS}; do command -v $name || { echo "$name is not installed" >&2; exit; }; done
+    const script = `! ${TRACER_CHECK} | grep . >&2 || exit
 exec ${await prepareTracer(dir, [])} ${SANDBOX} /bin/sh -c ${quoted(`${MARK_TASK_BEGINS}; [ ! -e ${MISSING} ]`)}`;
     const options = { cwd: root, timeout: TIMEOUT_MS, killSignal: 'SIGKILL' } as const;
-    // Where strace cannot use seccomp it only warns, and then slows every system call.
+
     const { stderr } = await promisify(execFile)('/bin/sh', ['-c', script], options);
     if (stderr) return firstLine(stderr);
     const { accesses, incomplete } = await readTrace(dir, []);

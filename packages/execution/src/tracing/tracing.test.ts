@@ -77,6 +77,12 @@ describe.runIf(canTrace)('accesses', () => {
     expect(effects).toEqual([]);
   });
 
+  test('a rename is told from other writes, even of the same name', async () => {
+    const { accesses } = await run('mkdir b; rmdir b; mv a b');
+    const writes = accesses.filter(({ kind, path }) => kind === 'written' && path === '/w/b');
+    expect(writes.map(({ byRename }) => byRename)).toEqual([undefined, true]);
+  });
+
   test('a name may hold anything but bytes that are not UTF-8', async () => {
     const name = '-a <b>, "c"\\\n\t\u00011 é) = 3 <unfinished ...>';
     const { lines } = await run('for f in sub/*; do flock "$f" true; done', { [`sub/${name}`]: '' });
@@ -113,6 +119,8 @@ describe.runIf(canTrace)('accesses', () => {
     const { lines, effects } = await run(`./s; echo '#!/w/u' >own; chmod +x own; ./own`, files);
     expect(lines).toContain('missed /w/s');
     expect(effects).toEqual(['system-call execve']);
+    const missing = await run(`./own; echo '#!/w/nope' >own; chmod +x own; ./own`);
+    expect(missing.effects).toEqual(['system-call execve']);
   });
 
   test('tools that copy owners and modes have no side effect', async () => {
@@ -234,7 +242,14 @@ test.runIf(canTrace && inject('compiler') && inject('aligners'))('make, gcc and 
 });
 
 describe.runIf(canTrace)('the tracer', () => {
-  const WITHHELD = { a: '', 'é1 \t': UNSENT, 'old/u': UNSENT, u: UNSENT, hidden: UNLISTED };
+  const WITHHELD = {
+    a: '',
+    'é1 \t': UNSENT,
+    'old/u': UNSENT,
+    u: UNSENT,
+    hidden: UNLISTED,
+    '__pycache__/m.pyc': UNSENT,
+  };
 
   test('is found to work here', async () => {
     expect(await tracerProblem()).toBeUndefined();
@@ -253,8 +268,8 @@ describe.runIf(canTrace)('the tracer', () => {
     expect(results[3].sideEffects).toContainEqual({ kind: 'network', subject: '127.0.0.1:53' });
   });
 
-  test('lets a copy read what it put in the place of an unsent file', async () => {
-    const script = `stat u hidden; echo >u; cat u; echo >t; mv t é*; cat é*
+  test('lets a copy read a cache, or what it put in the place of an unsent file', async () => {
+    const script = `stat u hidden; cat __pycache__/*; echo >u; cat u; echo >t; mv t é*; cat é*
       mkdir new; echo >new/u; mv old older; mv new old; cat old/u; sleep 4; exit 7`;
     expect(await traced(script, WITHHELD)).toMatchObject({ code: 7, incomplete: false });
   });

@@ -11,6 +11,7 @@ const access = z.object({
   kind: enumByName<typeof wire.AccessKind>(wire.AccessKindSchema),
   path: absolutePath,
   followsLink: z.boolean(),
+  byRename: z.boolean().optional(),
 });
 export type Access = z.output<typeof access>;
 
