@@ -135,7 +135,7 @@ const LAYERS = {
     'commands',
   ],
 
-  'core/travel': ['reasons', 'rules', 'submission', 'snapshot', 'check', 'delivery', 'agent', 'reports'],
+  'core/travel': ['reasons', 'rules', 'submission', 'snapshot', 'check', 'delivery', 'reports', 'agent'],
 
   'cli/travel': [
     'state',

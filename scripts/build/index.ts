@@ -64,6 +64,7 @@ const [, ...bundles] = await Promise.all([
   bundle('conformance', 'packages/conformance/src/index.ts'),
   bundle('sim-worker', 'packages/cli/src/sim/worker.ts'),
   bundle('runner', 'packages/execution/src/local/runner/main.ts'),
+  bundle('agent', 'packages/cli/src/travel/agent/main.ts'),
   buildDashboard('dist/dashboard'),
 ]);
 chmodSync('dist/intertie.js', 0o755);

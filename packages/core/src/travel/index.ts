@@ -1,4 +1,8 @@
+export { TravelAgent } from './agent/agent.ts';
+export type * from './agent/messages.ts';
 export type * from './agent/queue-entry.ts';
+export type { CopyRef, TaskRecord, TaskRef } from './agent/task-record.ts';
+export type { TrackRecord } from './agent/track-records.ts';
 export { isCompiler } from './check/compilers.ts';
 export type * from './check/finished-copy.ts';
 export { cacheTest } from './check/harmless.ts';

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { COPY_DIR, SRUN_SIGN_DIR } from '@intertie/core';
 import { TREE_ROOT } from '@intertie/protocol';
 import { uniq } from 'es-toolkit';
@@ -14,7 +14,7 @@ export function ownTree(programs: Record<string, string | Uint8Array>): TreeSour
     generatedProgram(`${TREE_ROOT}/${name}`, text),
   );
   const tree = generatedTree(COPY_DIR, "the job's script", [
-    { kind: 'directory', path: TREE_ROOT },
+    ...uniq(files.map(({ path }) => dirname(path))).map((path) => ({ kind: 'directory', path }) as const),
     ...files,
   ]);
   const signDir = { path: `${TREE_ROOT}/${basename(SRUN_SIGN_DIR)}`, executable: false, unlisted: true };

@@ -17,19 +17,11 @@ export function namesIn(dir: string): string[] {
   return attempt(() => readdirSync(dir))[1] ?? [];
 }
 
-/** A claim never changes, so each is read once. */
-const known = new WeakMap<TravelState, { dir: string; claims: Map<string, Claim> }>();
-
-export function readClaims(state: TravelState, submissionId: string): Claim[] {
+/** With `taskIds`, only those tasks' claims are read, since an array may have thousands. */
+export function readClaims(state: TravelState, submissionId: string, taskIds?: ReadonlySet<string>): Claim[] {
   const dir = claimsDir(state, submissionId);
-  const last = known.get(state);
-  const claims = last?.dir === dir ? last.claims : new Map<string, Claim>();
-  known.set(state, { dir, claims });
-  return namesIn(dir).flatMap((name) => {
-    const claim = claims.get(name) ?? attempt(() => readClaim(dir, name))[1];
-    if (claim) claims.set(name, claim);
-    return claim ?? [];
-  });
+  const names = namesIn(dir).filter((name) => taskIds?.has(name.replace(/\..*/, '')) ?? true);
+  return names.flatMap((name) => attempt(() => readClaim(dir, name))[1] ?? []);
 }
 
 function readClaim(dir: string, name: string): Claim {

@@ -1,6 +1,7 @@
 // Lists the user's jobs with one call of squeue.
 
 import { randomBytes } from 'node:crypto';
+import { parseDuration } from '@intertie/common';
 import type { IndexRange, QueueEntry } from '@intertie/core';
 import { zipObject } from 'es-toolkit';
 import { runSlurm } from './run-slurm.ts';
@@ -9,7 +10,6 @@ import { runSlurm } from './run-slurm.ts';
 const REQUEST_FIELDS = [
   'Name',
   'NumCPUs',
-  'NumNodes',
   'NumTasks',
   'MinMemory',
   'TimeLimit',
@@ -22,6 +22,7 @@ const REQUEST_FIELDS = [
   'Licenses',
   'Reservation',
   'WorkDir',
+  'RestartCnt',
 ] as const;
 
 const FIELDS = [
@@ -31,9 +32,9 @@ const FIELDS = [
   'Reason',
   'Dependency',
   'PriorityLong',
-  'RestartCnt',
   'StartTime',
   'EligibleTime',
+  'TimeUsed',
   ...REQUEST_FIELDS,
 ] as const;
 type Row = Record<(typeof FIELDS)[number], string>;
@@ -67,11 +68,14 @@ function entryOf(row: Row): QueueEntry {
     tasks: indices === 'N/A' ? undefined : indices.split(',').map(rangeOf),
     throttle: Number(throttle) || undefined,
     name: row.Name,
+    workDir: row.WorkDir,
     state: row.State,
     phase: phaseOf(row),
     reason: row.Reason,
     restartCount: Number(row.RestartCnt),
     cpus: Number.parseInt(row.NumCPUs, 10),
+    timeLimitMs: durationOf(row.TimeLimit),
+    ranMs: durationOf(row.TimeUsed) ?? 0,
     startsAt: timeOf(row.StartTime),
     eligibleAt: timeOf(row.EligibleTime),
     request: JSON.stringify(REQUEST_FIELDS.map((field) => row[field])),
@@ -95,4 +99,8 @@ function rangeOf(text: string): IndexRange {
 
 function timeOf(text: string): number | undefined {
   return /^\d+$/.test(text) ? 1000 * Number(text) : undefined;
+}
+
+function durationOf(text: string): number | undefined {
+  return /^[\d:-]+$/.test(text) ? parseDuration(text) : undefined;
 }

@@ -3,6 +3,8 @@
 import type { SlurmTask } from '@intertie/core';
 import { runSlurm, SlurmError } from './run-slurm.ts';
 
+/** Slurm takes a start time in the past as its own present, whatever this machine's clock says. */
+const PAST = Date.UTC(2001, 0);
 const UNKNOWN_JOB = /Invalid job id|not found/;
 /** A job's name is the user's text, and ends where the last lines of this form begin. */
 const FIRST_LINE = /^(JobId=.*?) JobName=(.*)\n( {3}UserId=[^\n]*\n {3}Priority=.*)$/s;
@@ -24,6 +26,20 @@ export async function showTask(id: string): Promise<SlurmTask | undefined> {
 export async function updateTask(id: string, fields: Record<string, string | number>): Promise<void> {
   const settings = Object.entries(fields).map(([name, value]) => `${name}=${value}`);
   await runSlurm('scontrol', ['update', `JobId=${id}`, ...settings]);
+}
+
+/** Like `showTask`, but first gives a task of an array a job id of its own, which waiting tasks lack. */
+export async function splitOff(id: string): Promise<SlurmTask | undefined> {
+  const task = await showTask(id);
+  if (task?.fields.JobState !== 'PENDING' || task.fields.JobId !== task.fields.ArrayJobId) return task;
+  // Any update splits it off, and this one changes nothing else.
+  await updateTask(id, { Requeue: task.fields.Requeue ?? 1 });
+  return showTask(id);
+}
+
+/** With no `until`, the tasks may start at once. */
+export function setStartTime(ids: string[], until = PAST): Promise<void> {
+  return updateTask(ids.join(','), { StartTime: new Date(until).toISOString().slice(0, 19) });
 }
 
 /** Parses what `scontrol show job` prints for one job. */

@@ -9,6 +9,7 @@ export interface QueueEntry {
   /** The N of an array's %N. Slurm lists it only for the tasks that have not been split off. */
   throttle?: number;
   name: string;
+  workDir: string;
   /** Slurm's own word, such as "PENDING" or "CANCELLED". */
   state: string;
   /**
@@ -21,6 +22,9 @@ export interface QueueEntry {
   reason: string;
   restartCount: number;
   cpus: number;
+  timeLimitMs?: number;
+  /** How long it has run. */
+  ranMs: number;
   /** When it started, or when Slurm plans that it will. This time and the next are by the controller's clock. */
   startsAt?: number;
   /** From when it may start. */

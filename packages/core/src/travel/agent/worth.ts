@@ -1,0 +1,76 @@
+// Decides whether a copy is likely to end a job sooner, and unlikely to be wasted.
+
+import type { HomeReason } from '../reasons/home-reason.ts';
+import type { AgentContext } from './context.ts';
+import type { QueueEntry } from './queue-entry.ts';
+import type { PreparedCopy } from './task-record.ts';
+import type { WatchedJob } from './watched-job.ts';
+
+/** Slurm plans by time limits, and most jobs end well before theirs. */
+const SHARE_OF_PLANNED_WAIT = 0.5;
+/** Slurm has no plan for a job that is deep in its queue, or beyond its horizon. */
+const UNPLANNED_WAIT_MS = 600_000;
+/** How long Slurm gets to start a new job or to make a plan. It gives the reason "None" until it has tried. */
+const GRACE_MS = { tried: 1_000, untried: 4_000 };
+/** A plan that has been due for this long is out of date. */
+const OVERDUE_MS = 30_000;
+/** A script that has never run is taken to be short. If it is not, only its first copy is wasted. */
+const UNKNOWN_RUNTIME_MS = 60_000;
+/** What it takes to place a copy, check it and deliver its result. */
+const OVERHEAD_MS = 3_000;
+/** A copy with a shorter transfer costs next to nothing while it waits for a partner, so it may race home for a start. */
+const SHORT_TRANSFER_MS = 5_000;
+
+const UNPROVEN = { maxCopies: 16, waitPerCopyMs: 300_000, runtimesPerCopy: 4 };
+
+export type Cost = Pick<PreparedCopy, 'transferMs' | 'partnerWaitMs'>;
+
+/** How long a task will wait at home, and how long it will run. */
+export interface Prospect {
+  homeWaitMs: number;
+  runtimeMs: number;
+  isProven: boolean;
+}
+
+export function prospectOf(
+  context: AgentContext,
+  job: WatchedJob,
+  entry: QueueEntry,
+  isFromEnd: boolean,
+): Prospect {
+  const limitMs = entry.timeLimitMs ?? Number.POSITIVE_INFINITY;
+  const knownMs = context.trackRecords.runtimeMsOf(job.script);
+  const runtimeMs = Math.min(limitMs, knownMs ?? Math.min(limitMs / 2, UNKNOWN_RUNTIME_MS));
+  const homeWaitMs =
+    isFromEnd && job.isInProgressAtHome
+      ? (job.waiting / job.running) * Math.max(runtimeMs, OVERHEAD_MS)
+      : homeWaitMsOf(context, job, entry);
+  return { homeWaitMs, runtimeMs, isProven: context.trackRecords.isProven(job.script) };
+}
+
+function homeWaitMsOf({ now }: AgentContext, job: WatchedJob, { startsAt, reason }: QueueEntry): number {
+  const waitedMs = now.monotonicMs - (job.waitingSinceMs ?? now.monotonicMs);
+  const isOverdue = now.monotonicMs - (job.dueSinceMs ?? now.monotonicMs) > OVERDUE_MS;
+  if (startsAt === undefined || isOverdue) {
+    const graceMs = reason === 'None' ? GRACE_MS.untried : GRACE_MS.tried;
+    return waitedMs < graceMs ? 0 : Math.max(UNPLANNED_WAIT_MS, waitedMs);
+  }
+  // A job that has waited long will probably wait as long again, but seldom beyond its plan.
+  const plannedMs = startsAt - now.wallMs;
+  return Math.min(plannedMs, Math.max(SHARE_OF_PLANNED_WAIT * plannedMs, waitedMs));
+}
+
+/** A proven copy only has to start first, because its Slurm job is then put off. Any other has to end first. */
+export function whyNotWorthwhile(prospect: Prospect, cost?: Cost): HomeReason | undefined {
+  const spareMs = prospect.homeWaitMs - OVERHEAD_MS - (prospect.isProven ? 0 : prospect.runtimeMs);
+  if (spareMs <= 0) return { kind: 'home-sooner' };
+  if (!cost || cost.transferMs <= SHORT_TRANSFER_MS) return undefined;
+  if (spareMs <= cost.transferMs) return { kind: 'long-transfer' };
+  return spareMs <= cost.transferMs + cost.partnerWaitMs ? { kind: 'partners-busy' } : undefined;
+}
+
+/** How many copies of an unproven script may exist at once. They may all be dropped, so only a long wait allows many. */
+export function unprovenCopiesAllowed({ homeWaitMs, runtimeMs }: Prospect): number {
+  const perCopyMs = Math.max(UNPROVEN.waitPerCopyMs, UNPROVEN.runtimesPerCopy * runtimeMs);
+  return Math.min(UNPROVEN.maxCopies, Math.ceil(homeWaitMs / perCopyMs));
+}
