@@ -5,7 +5,7 @@ export type { CopyRef, TaskRecord, TaskRef } from './agent/task-record.ts';
 export type { TrackRecord } from './agent/track-records.ts';
 export { isCompiler } from './check/compilers.ts';
 export type * from './check/finished-copy.ts';
-export { cacheTest } from './check/harmless.ts';
+export { Caches } from './check/harmless.ts';
 export { type HomeEntry, type HomeFiles, interpreterIn, type Permission } from './check/home-files.ts';
 export { judgeCopy } from './check/judge-copy.ts';
 export type * from './check/verdict.ts';

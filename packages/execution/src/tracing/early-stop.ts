@@ -1,7 +1,7 @@
 // Finds, while a copy runs, that its result cannot be used. It runs on the task's machine, so it needs no gateway.
 // It only saves time: what it overlooks is still in the trace.
 import { quoted } from '@intertie/common';
-import { cacheTest } from '@intertie/core';
+import { Caches } from '@intertie/core';
 import { TASK_BEGINS } from '../scripts/command.ts';
 import { absolutePathOf, type GivenTree } from './given-files.ts';
 import { escaped } from './strace-text.ts';
@@ -12,10 +12,8 @@ const MAX_WITHHELD = 200_000;
 /** The unsent files, and the unlisted directories with a "/" at the end, one on each line as strace spells them. */
 export function withheldList(trees: readonly GivenTree[]): string {
   // An origin does not check caches, and any tree may be the home directory.
-  const isCache = cacheTest(
-    trees.map(({ path }) => path),
-    undefined,
-  );
+  const caches = trees.map(({ path }) => new Caches(path, []));
+  const isCache = (path: string): boolean => caches.some((each) => each.has(path));
   const lines = trees.flatMap((tree) =>
     tree.entries.flatMap((entry) => {
       if (!entry.unlisted && entry.unsentBytes === undefined) return [];

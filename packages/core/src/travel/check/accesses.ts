@@ -7,8 +7,8 @@ import { CopyView, type Target } from './copy-view.ts';
 import { HARMLESS_MISS } from './harmless.ts';
 import { interpreterIn } from './home-files.ts';
 import { Misses } from './misses.ts';
+import { refusalsOfMoves } from './moves.ts';
 import { parentOf } from './paths.ts';
-import { isRenameTarget, refusalsOfMoves } from './renames.ts';
 import type { Writes } from './writes.ts';
 
 /** Linux follows four levels of `#!`, and then comes the loader. */
@@ -29,7 +29,7 @@ export class Accesses {
   readonly #misses: Misses;
   /** The directories that both the copy and another job made. */
   readonly #madeByBoth = new Set<string>();
-  readonly #leftFiles: Set<string>;
+  readonly #absences: Pick<Access, 'path' | 'followsLink'>[] = [];
 
   constructor(
     private readonly context: Context,
@@ -38,37 +38,40 @@ export class Accesses {
   ) {
     this.view = new CopyView(context, comparison);
     this.#misses = new Misses(context, comparison);
-    const files = context.copy.trace.written.filter(({ content }) => content);
-    this.#leftFiles = new Set(files.map(({ path }) => `/${path}`));
   }
 
   check(): void {
     const { trace, script } = this.context.copy;
-    const { accesses } = trace;
-    const moved = refusalsOfMoves(accesses);
-    this.#runInterpreter(interpreterIn(script), 0);
-    for (const [at, access] of accesses.entries()) {
+    const moved = refusalsOfMoves(trace.accesses);
+    this.#checkInterpreter('executed', interpreterIn(script), 0);
+    for (const access of trace.accesses) {
       const isMoved = access.kind === 'refused' && moved.has(access.path);
-      this.#check(isMoved ? { ...access, kind: 'found' } : access, isRenameTarget(accesses, at));
+      this.#check(isMoved ? { ...access, kind: 'found' } : access, 0);
     }
     // A trace names each miss once, but "out/../x" leads further once the copy has made "out".
-    for (const access of accesses) {
+    for (const access of trace.accesses) {
       if (access.kind !== 'missed' || !access.path.includes('/../')) continue;
       const target = this.view.resolve(access.path, access.followsLink);
-      if (target.kind === 'absent') this.#misses.check(target.path, access.followsLink);
+      if (target.kind === 'absent') this.#absences.push({ ...access, path: target.path });
     }
+    // Most programs look for a directory before they make it.
+    for (const { path, followsLink } of this.#absences)
+      if (!this.#madeByBoth.has(path)) this.#misses.check(path, followsLink);
     this.#misses.finish();
   }
 
-  #check(access: Access, isRenamed: boolean): void {
+  #check(access: Access, depth: number): void {
     const target = this.view.resolve(access.path, access.followsLink);
-    if (access.kind === 'executed') this.#run(access.path, target);
+    if (access.kind === 'unspecified') this.#untraceable(access.path);
+    // If the copy missed a file that it had, then it was that file's interpreter that it lacked.
+    if (access.kind === 'executed' || (access.kind === 'missed' && target.kind === 'given'))
+      this.#checkProgram(access, target, depth);
     switch (target.kind) {
       case 'given':
-        this.#checkGiven(access.kind, target, isRenamed);
+        this.#checkGiven(access, target);
         break;
       case 'absent':
-        this.#checkAbsent(access, target, isRenamed);
+        this.#checkAbsent(access, target);
         break;
       case 'made':
         this.#checkMade(access, target.path);
@@ -76,7 +79,7 @@ export class Accesses {
       case 'replaced':
         if (access.kind === 'locked' && this.rewritten.has(target.path))
           this.#shared('locked-file', target.path);
-        if (access.kind === 'removed' || isRenamed) this.rewritten.delete(target.path);
+        if (access.kind === 'removed' || access.byRename) this.rewritten.delete(target.path);
         break;
       case 'system':
         this.#checkSystem(access, target.path);
@@ -89,12 +92,12 @@ export class Accesses {
           this.#misses.checkKernel(target.path);
         break;
       case 'log':
-        this.#checkLog(access, target.path, isRenamed);
+        this.#checkLog(access, target.path);
         break;
     }
   }
 
-  #checkGiven(kind: Access['kind'], { path, shown }: Target & { kind: 'given' }, isRenamed = false): void {
+  #checkGiven({ kind, byRename }: Access, { path, shown }: Target & { kind: 'given' }): void {
     switch (kind) {
       case 'read':
       case 'executed':
@@ -103,10 +106,6 @@ export class Accesses {
         break;
       case 'listed':
         if (shown.type === 'directory') this.comparison.listing(path, shown);
-        break;
-      case 'missed':
-        // The file is there, so it is its interpreter that was not.
-        if (!this.#lacksInterpreter(path)) this.#untraceable(path);
         break;
       case 'appended':
       case 'updated':
@@ -125,14 +124,12 @@ export class Accesses {
         this.writes.change(path, shown);
         break;
       case 'written':
-        if (!isRenamed) this.rewritten.add(path);
-        this.view.replaced.add(path);
-        if (shown.type === 'file') this.writes.overwrite(path, shown);
-        else this.writes.remove(path, shown);
-        break;
       case 'removed':
         this.view.replaced.add(path);
-        this.writes.remove(path, shown);
+        if (kind === 'written' && !byRename && shown.type === 'file') {
+          this.rewritten.add(path);
+          this.writes.overwrite(path, shown);
+        } else this.writes.remove(path, shown);
         break;
       case 'refused': {
         // Only a read-only mount keeps an owner from changing a file's mode, or anybody from removing it.
@@ -144,38 +141,35 @@ export class Accesses {
       case 'unwritable':
         this.#checkRefusal(path);
         break;
-      case 'found':
-      case 'locked-shared':
-        break;
     }
   }
 
-  #checkAbsent(
-    { kind, followsLink }: Access,
-    { path, gap }: Target & { kind: 'absent' },
-    isRenamed: boolean,
-  ): void {
+  #checkAbsent({ kind, followsLink, byRename }: Access, { path, gap }: Target & { kind: 'absent' }): void {
     const { places, home } = this.context;
     const creates = gap === path && (kind === 'written' || kind === 'appended' || kind === 'updated');
     if (!creates) {
-      this.#misses.check(path, followsLink);
+      this.#absences.push({ path, followsLink });
       if (kind === 'refused' && !lookAtHome(home, path, false).entry) this.#checkRefusal(path);
       return;
     }
     this.view.made.add(path);
     if (kind === 'appended') this.appended.add(path);
     if (kind !== 'written' && lookAtHome(home, path, true).entry) this.#shared('changed-in-place', path);
-    if (places.isTemporary(path) || !this.writes.create(path)) return;
+    // Nothing is delivered in these, so it does not matter since when home has had such a directory.
+    const isScratch = places.isTemporary(path) || places.isCacheParent(path);
+    const isMadeByBoth = isScratch
+      ? lookAtHome(home, path, true).entry?.type === 'directory'
+      : this.writes.create(path);
+    if (!isMadeByBoth) return;
     // At home, `mv` would have moved it into that directory.
-    if (isRenamed) this.comparison.unexpected(path);
+    if (byRename) this.comparison.unexpected(path);
     this.#madeByBoth.add(path);
   }
 
   #checkMade({ kind }: Access, path: string): void {
     if (kind !== 'appended' && kind !== 'found') this.appended.delete(path);
-    if (kind === 'missed' && this.#leftFiles.has(path)) this.#untraceable(path);
     if (kind === 'refused') this.#refused(path);
-    if (!this.#madeByBoth.has(path)) return;
+    if (!this.#madeByBoth.has(path) || (this.context.places.isTemporary(path) && kind !== 'listed')) return;
     if (kind === 'listed') this.comparison.listing(path);
     if (kind === 'locked') this.#shared('locked-file', path);
     if (kind === 'removed') this.comparison.unexpected(path);
@@ -214,42 +208,29 @@ export class Accesses {
   }
 
   /** The Slurm job prints the log when it delivers, so the copy must not depend on the file itself. */
-  #checkLog({ kind }: Access, path: string, isRenamed: boolean): void {
+  #checkLog({ kind, byRename }: Access, path: string): void {
     const { copy, home, findings } = this.context;
     const hasOlderText = copy.appendsLogs && (home.entryAt(path)?.bytes ?? 0) > 0;
-    const isMoved = kind === 'removed' || kind === 'touched' || isRenamed;
+    const isMoved = kind === 'removed' || kind === 'touched' || byRename;
     if (isMoved || (hasOlderText && (kind === 'read' || kind === 'updated')))
       findings.add('write', { kind: 'uses-log', subject: path });
   }
 
-  /** Adds what the kernel opens with no system call. */
-  #run(spelled: string, target: Target, depth = 0): void {
+  #checkProgram({ kind, path }: Access, target: Target, depth: number): void {
     const { findings, home } = this.context;
-    if (target.kind !== 'absent' && (isCompiler(spelled) || isCompiler(target.path)))
-      findings.compiles = true;
-    const isHomes = target.kind === 'system' || (target.kind === 'given' && target.shown.isComplete);
-    if (isHomes && home.entryAt(target.path)?.type === 'file')
-      this.#runInterpreter(home.interpreterOf(target.path), depth);
+    if (kind === 'executed' && (isCompiler(path) || isCompiler(target.path))) findings.compiles = true;
+    const isHomes = target.kind === 'given' || target.kind === 'system';
+    const isFile = isHomes && home.entryAt(target.path)?.type === 'file';
+    const interpreter = isFile ? home.interpreterOf(target.path) : undefined;
+    if (kind === 'missed' && interpreter === undefined) this.#untraceable(target.path);
+    this.#checkInterpreter(kind, interpreter, depth);
   }
 
-  #runInterpreter(interpreter: string | undefined, depth: number): void {
-    if (interpreter === undefined || depth === MAX_INTERPRETERS) return;
-    if (!interpreter.startsWith('/')) this.#untraceable(`#!${interpreter}`);
-    const access = { kind: 'executed' as const, path: interpreter, followsLink: true };
-    const next = this.view.resolve(interpreter, true);
-    if (next.kind === 'given') this.#checkGiven(access.kind, next);
-    if (next.kind === 'absent') this.#misses.check(next.path, true);
-    if (next.kind === 'system') this.#checkSystem(access, next.path);
-    this.#run(interpreter, next, depth + 1);
-  }
-
-  #lacksInterpreter(path: string): boolean {
-    const { home } = this.context;
-    const interpreter = home.entryAt(path)?.type === 'file' ? home.interpreterOf(path) : undefined;
-    if (!interpreter?.startsWith('/')) return false;
-    const { path: real } = this.view.resolve(interpreter, true);
-    this.#misses.check(real, true);
-    return true;
+  /** The kernel opens an interpreter or a loader with no system call. */
+  #checkInterpreter(kind: Access['kind'], path: string | undefined, depth: number): void {
+    if (path === undefined) return;
+    if (!path.startsWith('/') || depth === MAX_INTERPRETERS) this.#untraceable(`#!${path}`);
+    else this.#check({ kind, path, followsLink: true }, depth + 1);
   }
 
   #checkRefusal(path: string): void {

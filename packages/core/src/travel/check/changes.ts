@@ -165,7 +165,9 @@ export class Changes {
   /** The Slurm job prints the logs itself. */
   #isThrownAway(path: string): boolean {
     const { places } = this.context;
-    return places.isLog(path) || places.isCache(path) || !places.isLasting(path);
+    const entry = this.#written.get(path);
+    const isCacheParent = entry !== undefined && isDirectory(entry) && places.isCacheParent(path);
+    return places.isLog(path) || places.isCache(path) || isCacheParent || !places.isLasting(path);
   }
 
   /** What the copy was given at the path, unless that lay in something that it removed. */

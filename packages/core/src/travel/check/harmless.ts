@@ -31,16 +31,33 @@ export const GPU_PATH = /^\/(dev\/(nvidia|dri|kfd|dxg)|proc\/driver\/nvidia|sys\
 const BYTECODE = new RegExp(`/__pycache__(/[^/]+\\.${anyOf('pyc', 'nbi', 'nbc')}(\\.[\\w.]+)?)?$`);
 const IN_CACHE_HOME = within('/(fontconfig|lmod|matplotlib|numba|pip|mesa_shader_cache)');
 const IN_HOME = within('/.lmod.d/.cache', '/.nv/ComputeCache', '/.triton/cache');
-/** Programs make these on the way to a cache. What else lies in them is checked as usual. */
-const CACHE_PARENT = new RegExp(`^/${anyOf('.lmod.d', '.nv', '.triton', '.config', '.config/matplotlib')}$`);
+const PARENTS_IN_HOME = ['.lmod.d', '.nv', '.triton', '.config', '.config/matplotlib'];
 
-/** Tells the caches, which are neither checked nor delivered. */
-export function cacheTest(homeDirs: string[], cacheHome: string | undefined): (path: string) => boolean {
-  const cacheHomes = [...homeDirs.map((dir) => `${dir}/.cache`), ...(cacheHome ? [cacheHome] : [])];
-  const restAfter = (dirs: string[], path: string): string[] =>
-    dirs.filter((dir) => path.startsWith(dir)).map((dir) => path.slice(dir.length));
-  return (path) =>
-    BYTECODE.test(path) ||
-    restAfter(cacheHomes, path).some((rest) => rest === '' || IN_CACHE_HOME.test(rest)) ||
-    restAfter(homeDirs, path).some((rest) => IN_HOME.test(rest) || CACHE_PARENT.test(rest));
+/** The caches of one user, which are neither checked nor delivered. */
+export class Caches {
+  readonly #cacheHomes: string[];
+  readonly #parents: Set<string>;
+
+  constructor(
+    private readonly homeDir: string,
+    xdgCacheHomes: string[],
+  ) {
+    this.#cacheHomes = [`${homeDir}/.cache`, ...xdgCacheHomes];
+    this.#parents = new Set([...this.#cacheHomes, ...PARENTS_IN_HOME.map((name) => `${homeDir}/${name}`)]);
+  }
+
+  has(path: string): boolean {
+    const isIn = (dir: string, pattern: RegExp): boolean =>
+      path.startsWith(dir) && pattern.test(path.slice(dir.length));
+    return (
+      BYTECODE.test(path) ||
+      isIn(this.homeDir, IN_HOME) ||
+      this.#cacheHomes.some((dir) => isIn(dir, IN_CACHE_HOME))
+    );
+  }
+
+  /** Programs make such a directory on the way to a cache. What else lies in it is checked as usual. */
+  hasParent(path: string): boolean {
+    return this.#parents.has(path);
+  }
 }

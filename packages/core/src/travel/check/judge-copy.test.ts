@@ -55,6 +55,8 @@ function judge({ files = {}, partial = [], did = '', left = {}, meanwhile = {}, 
     else home.put(full(path), described);
   const accesses = (did ? did.split(', ') : []).map((text) => {
     const [kind = '', path = ''] = text.split(' ');
+    if (kind === 'renamed-to')
+      return { kind: 'written', path: full(path), followsLink: false, byRename: true } as Access;
     return { kind: kind.replace('!', ''), path: full(path), followsLink: !kind.endsWith('!') } as Access;
   });
   const written = Object.entries(left).flatMap(([path, each]) => (each === null ? [] : entryOf(path, each)));
@@ -150,7 +152,7 @@ describe('what a copy read', () => {
     ],
     [
       'an unsent file, by moving its directory',
-      { files: { 'in/a': 'x' }, partial: ['in/a'], did: 'read! in, removed! in, written! done' },
+      { files: { 'in/a': 'x' }, partial: ['in/a'], did: 'read! in, removed! in, renamed-to done' },
       'not-sent in/a again',
     ],
     [
@@ -284,6 +286,11 @@ describe('what a copy missed', () => {
       },
       'accepted',
     ],
+    [
+      'the directory of caches, without making it',
+      { files: { '/home/ada/.cache': 'DIR' }, did: 'missed /home/ada/.cache' },
+      'not-allowed /home/ada/.cache',
+    ],
     ['a GPU, with none', { did: 'missed /dev/nvidia0' }, 'missed-device /dev/nvidia0'],
     ['a GPU, by a pattern', { did: 'listed /dev' }, 'missed-device /dev'],
     ['a second GPU, with one', { did: 'updated /dev/nvidia0, missed /dev/nvidia1' }, 'accepted'],
@@ -310,7 +317,11 @@ describe('what a copy wrote', () => {
     ],
     [
       'a directory that another job has made too',
-      { did: 'written! out, written out/1', left: { out: 'DIR', 'out/1': 'x' }, meanwhile: { 'out/2': 'y' } },
+      {
+        did: 'missed out, written! out, written out/1',
+        left: { out: 'DIR', 'out/1': 'x' },
+        meanwhile: { 'out/2': 'y' },
+      },
       'accepted',
     ],
     [
@@ -321,7 +332,7 @@ describe('what a copy wrote', () => {
     [
       'such a directory, by moving another there',
       {
-        did: 'written! a, read! a, removed! a, written! out',
+        did: 'written! a, read! a, removed! a, renamed-to out',
         left: { out: 'DIR' },
         meanwhile: { out: 'DIR' },
       },
@@ -351,6 +362,11 @@ describe('what a copy wrote', () => {
     [
       'a row after its own heading',
       { files: data, did: 'written data, appended data', left: { data: 'new row' } },
+      'accepted',
+    ],
+    [
+      'over a file with two names, by a rename',
+      { files: { data: { text: 'x', hasOtherNames: true } }, did: 'renamed-to data', left: { data: 'y' } },
       'accepted',
     ],
     ['a new database', { did: 'updated db, locked! db', left: { db: 'x' } }, 'accepted'],
@@ -429,7 +445,7 @@ describe('what a copy wrote', () => {
     ],
     [
       'its log to another place',
-      { did: `read! ${LOG}, removed! ${LOG}, written! kept`, left: { kept: 'x' } },
+      { did: `read! ${LOG}, removed! ${LOG}, renamed-to kept`, left: { kept: 'x' } },
       'uses-log job-7.log',
     ],
     [
@@ -484,7 +500,7 @@ describe('what a copy wrote', () => {
     const { changes } = acceptedOf({
       files: { '__pycache__/a.pyc': 'x', '/home/ada/.cache/matplotlib/fonts': 'x', '/apps/lib': 'DIR' },
       partial: ['__pycache__/a.pyc'],
-      did: 'read __pycache__/a.pyc, refused /apps/lib/__pycache__, missed /home/ada/.cache/matplotlib/fonts',
+      did: 'read __pycache__/a.pyc, refused /apps/lib/__pycache__, missed /home/ada/.cache, written! /home/ada/.cache, missed /home/ada/.cache/matplotlib/fonts',
       left: { '__pycache__/a.pyc': 'y', '/home/ada/.cache': 'DIR', '/home/ada/.cache/matplotlib': 'DIR' },
     });
     expect(changes).toEqual([]);
@@ -503,6 +519,7 @@ describe('how a copy ended', () => {
       { files: data, partial: ['data'], did: 'read data', copy: { exitCode: 2 } },
       'not-sent data again',
     ],
+    ['after an access of a kind that is newer than we are', { did: 'unspecified a' }, 'untraceable a'],
     ['stopped', { trace: { incomplete: true } }, 'incomplete'],
     ['after a download', effect('network', '127.0.0.1:53'), 'network 127.0.0.1:53'],
     ['after a call to a service', effect('socket', '/run/mysqld.sock'), 'socket /run/mysqld.sock'],

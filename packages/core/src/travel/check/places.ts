@@ -2,7 +2,7 @@ import { SANDBOX_DIRS, TEMPORARY_DIRS } from '@intertie/protocol';
 import { isWithin, type PathRules } from '../rules/path-rules.ts';
 import { COPY_DIR } from '../submission/slurm-use.ts';
 import type { FinishedCopy } from './finished-copy.ts';
-import { BUILD_DIRECTORY, cacheTest } from './harmless.ts';
+import { BUILD_DIRECTORY, Caches } from './harmless.ts';
 import { ancestorsOf } from './paths.ts';
 
 const KERNEL = /^\/(proc|sys|dev)(\/|$)/;
@@ -18,7 +18,7 @@ function depthIn(dirs: string[], path: string): number {
 
 /** Sorts real paths by what can be known of them, without a look at any file. */
 export class Places {
-  readonly isCache: (path: string) => boolean;
+  readonly #caches: Caches;
   readonly #isWritableByMount: Map<string, boolean>;
   readonly #mountParents: Set<string>;
   readonly #ownMounts: string[];
@@ -38,7 +38,7 @@ export class Places {
       return path?.startsWith('/') ? [realPathOf(path)] : [];
     };
     const { mounts } = copy.snapshot;
-    this.isCache = cacheTest([homeDir], variable('XDG_CACHE_HOME')[0]);
+    this.#caches = new Caches(homeDir, variable('XDG_CACHE_HOME'));
     this.#isWritableByMount = new Map(mounts.map(({ path, isWritable }) => [path, isWritable]));
     this.#mountParents = new Set(mounts.flatMap(({ path }) => ancestorsOf(path)));
     this.#ownMounts = [SANDBOX_DIRS.own, COPY_DIR, ...copy.standIns];
@@ -66,6 +66,17 @@ export class Places {
   /** Whether the sandbox has this directory for reasons of its own. */
   isMadeUp(path: string): boolean {
     return path === '/' || this.#ownParents.has(path) || Object.values(TEMPORARY_DIRS).includes(path);
+  }
+
+  isCache(path: string): boolean {
+    return this.#caches.has(path);
+  }
+
+  /** Where it can be delivered, such a directory is like any other. */
+  isCacheParent(path: string): boolean {
+    return (
+      this.#caches.hasParent(path) && this.rules.whyNotWritten(path, this.copy.snapshot.sites) !== undefined
+    );
   }
 
   isLog(path: string): boolean {

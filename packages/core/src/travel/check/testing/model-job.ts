@@ -11,7 +11,7 @@ interface Place {
   /** The real path. Absent if the way there is broken. */
   real?: string;
   entry?: ModelEntry;
-  report(kind: Access['kind']): void;
+  report(kind: Access['kind'], byRename?: boolean): void;
 }
 
 export class ModelJob {
@@ -128,7 +128,7 @@ export class ModelJob {
     }
     source.report('read');
     source.report('removed');
-    target.report('written');
+    target.report('written', true);
     this.#firstNames.set(source.entry as ModelEntry, this.#tracedName(from));
     const moved = this.files
       .within(from)
@@ -151,9 +151,9 @@ export class ModelJob {
     let isRespelled = false;
     let at = '/';
     const place = (real: string, isWhole: boolean): Place => {
-      const report = (kind: Access['kind']): void => {
+      const report = (kind: Access['kind'], byRename?: boolean): void => {
         if (isRespelled) for (const each of [...links, ...passed]) this.#report('found', each, false);
-        this.#report(kind, isRespelled ? this.#tracedName(real) : spelled, followsLink);
+        this.#report(kind, isRespelled ? this.#tracedName(real) : spelled, followsLink, byRename);
       };
       return { real: isWhole ? real : undefined, entry: this.files.entries.get(real), report };
     };
@@ -189,8 +189,8 @@ export class ModelJob {
     return firstName ?? childOf(this.#tracedName(parentOf(real)), real.slice(real.lastIndexOf('/') + 1));
   }
 
-  #report(kind: Access['kind'], path: string, followsLink: boolean): void {
-    const key = `${kind} ${followsLink} ${path}`;
-    if (!this.#accesses.has(key)) this.#accesses.set(key, { kind, path, followsLink });
+  #report(kind: Access['kind'], path: string, followsLink: boolean, byRename?: boolean): void {
+    const key = `${kind} ${byRename} ${followsLink} ${path}`;
+    if (!this.#accesses.has(key)) this.#accesses.set(key, { kind, path, followsLink, byRename });
   }
 }

@@ -1,16 +1,5 @@
-// A trace has no kind of access for a rename. These are the patterns that one leaves.
 import type { Access } from '@intertie/protocol';
 import { parentOf } from './paths.ts';
-
-/** A rename is a read and a removal of its source, and then a write. The removal is left out if it has come before. */
-export function isRenameTarget(accesses: Access[], at: number): boolean {
-  const [first, previous, access] = [accesses[at - 2], accesses[at - 1], accesses[at]];
-  if (access?.kind !== 'written' || access.followsLink || !previous || previous.followsLink) return false;
-  return (
-    previous.kind === 'read' ||
-    (previous.kind === 'removed' && first?.kind === 'read' && first.path === previous.path)
-  );
-}
 
 /**
  * The refusals that `mv` met between two mounts, and made good by copying and removing. The files end up as they would

@@ -1,0 +1,48 @@
+import { createHash } from 'node:crypto';
+import { linkSync, mkdtempSync, realpathSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { DiskFiles } from './disk-files.ts';
+
+const dir = realpathSync(mkdtempSync(join(tmpdir(), 'disk-files-')));
+afterAll(() => rmSync(dir, { recursive: true }));
+
+function file(name: string, text: string): string {
+  writeFileSync(join(dir, name), text);
+  return join(dir, name);
+}
+
+test('describes entries without following links, and takes an impossible path for a missing one', () => {
+  const data = file('data', 'abc');
+  linkSync(data, join(dir, 'second'));
+  symlinkSync('data', join(dir, 'link'));
+  const home = new DiskFiles([]);
+  expect(home.entryAt(data)).toMatchObject({ type: 'file', bytes: 3, isUsers: true, hasOtherNames: true });
+  expect(home.entryAt(join(dir, 'link'))).toMatchObject({ type: 'link', link: 'data' });
+  expect(home.listingOf(dir)?.get('link')).toBe('link');
+  for (const name of ['none', 'data/x', 'n'.repeat(300)])
+    expect(home.entryAt(join(dir, name))).toBeUndefined();
+});
+
+test('finds what the kernel opens to run a file', () => {
+  const home = new DiskFiles([]);
+  expect(home.interpreterOf(file('script', '#! /opt/r/bin/Rscript --vanilla\n'))).toBe('/opt/r/bin/Rscript');
+  expect(home.interpreterOf(realpathSync('/bin/sh'))).toMatch(/\/ld-/);
+  expect(home.interpreterOf(file('plain', 'echo\n'))).toBeUndefined();
+});
+
+test('compares a file with a hash', () => {
+  const content = { hash: createHash('sha256').update('abc').digest('hex'), bytes: 3 };
+  const home = new DiskFiles([]);
+  expect(home.hasContent(file('same', 'abc'), content)).toBe(true);
+  expect(home.hasContent(file('longer', 'abcde'), content)).toBe(false);
+});
+
+test('credits a name to another job only if it changed while one ran', () => {
+  const path = file('made', '');
+  const { ctimeMs } = statSync(path);
+  const running = new DiskFiles([{ fromMs: ctimeMs - 1, toMs: Number.POSITIVE_INFINITY }]);
+  expect([path, join(dir, 'none')].map((each) => running.isFromOtherJob(each))).toEqual([true, false]);
+  expect(new DiskFiles([{ fromMs: 0, toMs: ctimeMs - 1 }]).isFromOtherJob(path)).toBe(false);
+});
