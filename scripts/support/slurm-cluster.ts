@@ -44,13 +44,17 @@ export class SlurmCluster {
     this.bin = join(this.dir, 'bin');
   }
 
-  /** `cpus` has a number for each node. They are called n1, n2 and so on. */
-  async up(name: string, cpus: number[]): Promise<this> {
+  /** `cpus` has a number for each node. They are called n1, n2 and so on. `edit` changes slurm.conf. */
+  async up(
+    name: string,
+    cpus: number[],
+    edit = (configuration: string): string => configuration,
+  ): Promise<this> {
     if (this.#pidOf('namespace')) throw new Error(`a cluster is running in ${this.dir}`);
     for (const part of ['bin', 'state', 'log', 'munge'])
       mkdirSync(join(this.dir, part), { recursive: true, mode: 0o755 });
     writeFileSync(join(this.dir, 'munge/key'), randomBytes(128), { mode: 0o600 });
-    writeFileSync(join(this.dir, 'slurm.conf'), slurmConfiguration({ name, dir: this.dir, cpus }));
+    writeFileSync(join(this.dir, 'slurm.conf'), edit(slurmConfiguration({ name, dir: this.dir, cpus })));
     try {
       await this.#makeNamespace();
       const munge = { key: 'munge/key', pid: 'munged.pid', log: 'log/munged.log', seed: 'munge/seed' };

@@ -22,8 +22,8 @@ export class SbatchSession {
   readonly installed = join(this.dir, 'dist');
   readonly state = new TravelState('home', join(this.home, '.local/state/intertie/slurm'));
 
-  async up() {
-    await this.cluster.up('home', [4, 4]);
+  async up(edit?) {
+    await this.cluster.up('home', [8, 8], edit);
     for (const file of ['intertie.js', 'run-sbatch.js', 'bin/sbatch'])
       cpSync(`dist/${file}`, join(this.installed, file));
     this.write(this.installed, { 'package.json': '{"type": "module"}' });

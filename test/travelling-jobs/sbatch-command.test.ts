@@ -1,6 +1,7 @@
 // `intertie sbatch` against the real sbatch, for jobs that run at home.
 import { readdirSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
+import { until } from '../../scripts/support/until.ts';
 import { SbatchSession } from '../support/sbatch-session.ts';
 
 const SHOW = `#!/usr/bin/perl
@@ -58,7 +59,7 @@ describe.runIf(inject('slurm'))('intertie sbatch', () => {
   );
 
   test.concurrent.for([
-    ['a script on stdin', `${untilEnded('SBATCH --pars <job.sh')}; cat sbatch.log`],
+    ['a script on stdin', `${untilEnded('SBATCH --pars <job.sh')}; cat *.log`],
     ['--wrap', `${untilEnded(`SBATCH --parsable -o %x.log --wrap='cat "$0"; exit 3'`)}; cat wrap.log`],
     ['a name from a variable', `${untilEnded('SBATCH_JOB_NAME=v SBATCH --parsable job.sh')}; cat v.log`],
     ['a pipe for a script', `${untilEnded('SBATCH --parsable -J p <(cat job.sh) a')}; cat p.log`],
@@ -108,7 +109,7 @@ describe.runIf(inject('slurm'))('intertie sbatch', () => {
     session.state.removeSubmission(session.submission(id)?.id ?? '');
     const signal = `until [ -e ready ]; do sleep 0.1; done; scancel -b -s USR1 ${id}`;
     await session.run(dir, `echo changed >job.sh; scontrol release ${id}${signal}`);
-    await expect.poll(() => session.read(dir, 'log')).toBe('signalled\n');
+    await until(() => session.read(dir, 'log') === 'signalled\n');
     expect(readdirSync(dir).sort()).toEqual(['job.sh', 'log', 'ready']);
   });
 

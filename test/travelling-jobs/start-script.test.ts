@@ -6,6 +6,7 @@ import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { type CopyPlan, describeCopy } from '../../packages/cli/src/travel/copy/describe-copy.ts';
 import { showTask, updateTask } from '../../packages/cli/src/travel/slurm/task.ts';
 import { SRUN_SIGN_DIR } from '../../packages/core/src/index.ts';
+import { until } from '../../scripts/support/until.ts';
 import { SbatchSession } from '../support/sbatch-session.ts';
 
 const RULES = { optionTags: {}, variables: {} } as never;
@@ -14,13 +15,23 @@ const SHOW_ENVIRONMENT = `#!/bin/sh
 #SBATCH -o log
 sort -z /proc/$$/environ; umask; pwd -P; basename $0; printf '[%s]' "$@"; ulimit -s; readlink /proc/$$/fd/[012]`;
 
+/** Nodes have two threads to a core and GPUs, and jobs get whole cores and some memory. */
+const asAtLargeSites = (configuration) =>
+  `GresTypes=gpu\nDefMemPerCPU=100\n${configuration}`
+    .replace('CR_CPU', 'CR_Core_Memory')
+    .replaceAll('CPUs=8', 'Sockets=1 CoresPerSocket=4 ThreadsPerCore=2 Gres=gpu:big:2');
+
 describe.runIf(inject('slurm') && inject('sandboxed') && inject('tracing'))(
   'the start script of a copy',
   () => {
     let session: SbatchSession;
     const { PATH } = process.env;
     beforeAll(async () => {
-      session = await new SbatchSession().up();
+      session = new SbatchSession();
+      session.write(session.cluster.dir, {
+        'gres.conf': 'Name=gpu Type=big File=/dev/zero\nName=gpu Type=big File=/dev/full\n',
+      });
+      await session.up(asAtLargeSites);
       process.env.PATH = `${session.cluster.bin}:${PATH}`;
     });
     afterAll(async () => {
@@ -66,7 +77,7 @@ describe.runIf(inject('slurm') && inject('sandboxed') && inject('tracing'))(
         'sh',
         ...copy.request.command,
       ];
-      const env = { PATH, INTERTIE_JOB_ID: '1', OMP_NUM_THREADS: '1' };
+      const env = { PATH, INTERTIE_JOB_ID: '1', OMP_NUM_THREADS: '1', CUDA_VISIBLE_DEVICES: '0,1' };
       await new Promise((resolve) => execFile('strace', [...trace, ...sandbox, ...start], { env }, resolve));
       return new RegExp(`${SRUN_SIGN_DIR}/([^"]+)"`).exec(session.read(dir, 'trace'))?.[1];
     }
@@ -92,9 +103,7 @@ describe.runIf(inject('slurm') && inject('sandboxed') && inject('tracing'))(
       expect(await runCopy(copy)).toBeUndefined();
       const atPartner = takeResults(dir);
       await session.cluster.command('scontrol', 'release', id);
-      await expect
-        .poll(async () => (await showTask(id))?.fields.JobState, { interval: 300 })
-        .toBe('COMPLETED');
+      await until(async () => (await showTask(id))?.fields.JobState === 'COMPLETED');
       expect(atPartner).toEqual(takeResults(dir));
       expect(Object.keys(atPartner)).not.toEqual([]);
     }
@@ -109,10 +118,17 @@ describe.runIf(inject('slurm') && inject('sandboxed') && inject('tracing'))(
         { before: 'export TMPDIR=/var/tmp' },
       ],
       [
-        '--ntasks-per-node=2 --mem-per-cpu=10 -d singleton -p short --hint=nomultithread --export=ALL job.sh',
+        '--ntasks-per-node=2 --mem-per-cpu=10 -J alone -d singleton -p short --hint=nomultithread --export=ALL job.sh',
         {},
       ],
       ['--mincpus=3 --ntasks-per-core=1 --threads-per-core=1 job.sh', { before: 'export SBATCH_JOB_NAME=n' }],
+      ['<job.sh', {}],
+      ['-n 3 job.sh', {}],
+      ['-c 3 job.sh', {}],
+      ['-c 3 --hint=nomultithread job.sh', {}],
+      ['--gres=gpu:2 --mem-per-gpu=1G --cpus-per-gpu=2 job.sh', {}],
+      ['-n 2 --gpus-per-task=1 job.sh', {}],
+      ['-G 2 job.sh', {}],
       ['-a 2,10-20:5%2 -c 2 -t 9 --signal=USR2@90 --wckey=w job.sh', { index: '15' }],
     ] as const)('gives the environment of `sbatch %s`', ([words, options]) =>
       compare(SHOW_ENVIRONMENT, words, options),
@@ -138,6 +154,11 @@ describe.runIf(inject('slurm') && inject('sandboxed') && inject('tracing'))(
       compare('#!/bin/sh\necho out; echo err >&2; echo again', `${words} job.sh`, options),
     );
 
+    test.concurrent.for(['<job.sh', '-G 2 -c 3 --export=ALL,A=1 job.sh', '--gpus-per-task=2 -n 1 job.sh'])(
+      'runs a step of `sbatch %s`',
+      (words) => compare(`#!/bin/bash\nA=2 srun env -0 | sort -z | grep -zE '^(A=|SLURM|SRUN|CUDA)'`, words),
+    );
+
     test.concurrent('runs steps as srun does', () =>
       compare(
         `#!/bin/bash
@@ -160,10 +181,10 @@ for each in 1 2; do srun --exact -n1 -c2 touch $each & done; wait`,
       ['srun nothing', 'a program that is not on the PATH'],
       ['srun -u ls', '--unbuffered'],
       ['srun --cpu-bind=none ls', '--cpu-bind'],
-      ['srun -n 9 ls', 'options that it refuses or does not know'],
-      [`srun sh -c 'sleep 9 >/dev/null 2>&1 &'`, 'a task that leaves a process behind'],
+      ['srun -n 99 ls', 'options that it refuses or does not know'],
+      [`srun sh -c 'sleep 3 >/dev/null 2>&1 &'`, 'a task that leaves a process behind'],
       [
-        `srun sh -c 'touch on; sleep 9' & until [ -e on ]; do sleep 0.1; done; srun true`,
+        `srun sh -c 'touch on; until [ -e off ]; do sleep 0.1; done' & until [ -e on ]; do sleep 0.1; done; srun true; touch off`,
         'a step that has to wait for another',
       ],
     ])('leaves a sign for `%s`, though the script goes on', async ([line, sign]) => {
@@ -172,8 +193,9 @@ for each in 1 2; do srun --exact -n1 -c2 touch $each & done; wait`,
     });
 
     test.concurrent.for([
-      ['-n 8 job.sh', '', { kind: 'several-nodes' }],
-      ['-w n2 job.sh', '', { kind: 'unmapped-option', subject: 'nodelist=n2' }],
+      ['-n 12 job.sh', '', { kind: 'several-nodes' }],
+      ['-w n1 job.sh', '', { kind: 'unmapped-option', subject: 'nodelist=n1' }],
+      ['--gres=gpu:big:1 job.sh', '', { kind: 'unmapped-option', subject: 'gres=gpu:big' }],
       ['-o missing/log job.sh', '', { kind: 'unwritable-log' }],
       ['-t 1 --signal=B:USR1 job.sh', '', { kind: 'early-signal' }],
       ['job.sh', 'export MAX_TOKENS=5', { kind: 'secret-variable', subject: 'MAX_TOKENS' }],

@@ -3,7 +3,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { userInfo } from 'node:os';
 import { text as textOf } from 'node:stream/consumers';
-import type { SlurmConfig } from '@intertie/core';
+import type { SlurmConfig, WaitingJob } from '@intertie/core';
+import { maxBy } from 'es-toolkit';
 import { LRUCache } from 'lru-cache';
 import { runSlurm } from '../slurm/run-slurm.ts';
 
@@ -27,11 +28,15 @@ export async function slurmConfig(): Promise<SlurmConfig> {
   return Object.fromEntries([...text.matchAll(/^(\S+) += (.*)$/gm)].map(([, key, value]) => [key, value]));
 }
 
-/** The fewest of any node in the partition, which is a node that the job could have had. */
-export async function threadsPerCore(partition: string): Promise<number> {
-  const words = ['--noheader', `--partition=${partition}`, '--format=%Z'];
-  const text = await remembered(`threads ${partition}`, () => runSlurm('sinfo', words));
-  return Math.min(...(text.match(/\d+/g) ?? ['1']).map(Number));
+export async function largestNode(partition: string): Promise<WaitingJob['largestNode']> {
+  const words = ['--noheader', '--exact', `--partition=${partition}`, '--format=%c %Z'];
+  const text = await remembered(`nodes ${partition}`, () => runSlurm('sinfo', words));
+  const nodes = [...text.matchAll(/^(\d+) (\d+)/gm)].map(([, cpus, threads]) => ({
+    cpus: Number(cpus),
+    threadsPerCore: Number(threads),
+  }));
+  // A site may hide its nodes from users.
+  return maxBy(nodes, ({ cpus }) => cpus) ?? { cpus: Number.POSITIVE_INFINITY, threadsPerCore: 1 };
 }
 
 /** With --export=ALL,NAME=VALUE, Slurm logs the user in with su(1), and adds the variables that the job lacks. */

@@ -19,7 +19,7 @@ import type { TracedRun } from '@intertie/protocol';
 import { attempt } from 'es-toolkit';
 import type { TreeSource } from '../../trees/tree-source.ts';
 import type { TravelState } from '../state/travel-state.ts';
-import { slurmConfig, threadsPerCore } from './cluster-facts.ts';
+import { largestNode, slurmConfig } from './cluster-facts.ts';
 import { environmentOf } from './environment.ts';
 import { logsOf } from './logs.ts';
 import { STEP_NAME, stepScript } from './srun.ts';
@@ -65,11 +65,10 @@ export async function describeCopy({
   if (submission.keptHome) return submission.keptHome;
   const { script, ...inputs } = state.readInputs(submission.id);
   const job: WaitingJob = {
-    name: submission.name,
     inputs,
     task,
     config: await slurmConfig(),
-    threadsPerCore: await threadsPerCore(task.fields.Partition?.split(',')[0] ?? ''),
+    largestNode: await largestNode(task.fields.Partition?.split(',')[0] ?? ''),
   };
   const text = Buffer.from(script).toString();
 

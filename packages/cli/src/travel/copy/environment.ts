@@ -36,7 +36,11 @@ export async function environmentOf(
   // SLURM_EXPORT_ENV repeats every value that the option sets.
   const withheld = Object.keys(exportedVariables(options.export)).find((name) => !(name in sent.env));
   if (withheld) return { kind: 'secret-in-submission', subject: '--export' };
-  const places = { 'its script': script, 'its arguments': words.join(' '), 'its name': job.name };
+  const places = {
+    'its script': script,
+    'its arguments': words.join(' '),
+    'its name': job.inputs.name ?? '',
+  };
   const [place] =
     Object.entries(places).find(([, text]) => mentionsSecret(text) || sent.repeatsSecret(text)) ?? [];
   return place ? { kind: 'secret-in-submission', subject: place } : { env: { ...sent.env, ...slurms } };

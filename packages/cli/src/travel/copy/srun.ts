@@ -42,7 +42,7 @@ trap 'give_up "a signal"' HUP INT QUIT TERM USR1 USR2
 
 const CHECK_STEP = `
 for _name in "\${!_given[@]}"; do
-  [[ ! \${_given[$_name]} || $_name = @(${OBEYED_OPTIONS.join('|')}) || $_name=\${_given[$_name]} = @(mpi=none|wait=0) ]] ||
+  [[ ! \${_given[$_name]} || $_name = @(${OBEYED_OPTIONS.join('|')}) || $_name=\${_given[$_name]} = @(mpi=none|wait=0|gpus-per-task="$SLURM_GPUS_PER_TASK") ]] ||
     give_up "--$_name"
 done
 for _name in ${OTHER_VARIABLES.map((name) => `SLURM_${name}`).join(' ')}; do
@@ -58,6 +58,8 @@ done
 
 _each=$((_inherits_cpus ? _task_cpus : _asked_cpus)) _cpus=$_job_cpus
 [[ ! \${_given[exact]}\${_given[exclusive]} && $_each = 0 ]] || _cpus=$((_count * (_each ? _each : 1)))
+_cpus=$(((_cpus + _cpus_at_once - 1) / _cpus_at_once * _cpus_at_once))
+[[ ! $SLURM_GPUS_PER_TASK || $_count = 1 && \${SLURM_NTASKS:-1} = 1 ]] || give_up "a task that gets only some of the GPUs"
 ((!_binds_cpus || (_count == 1 && _cpus == _job_cpus))) || give_up "a task that gets only some of the CPUs"
 
 # Slurm looks in the step's directory last, and passes on the path that it found.
@@ -88,8 +90,10 @@ const START_TASK = `
 start_task() {
   ${DEFINE_KEEP}
   _intertie_count=\${_intertie_kept%%:*} _intertie_words=\${_intertie_kept#*:}
-  local _variables _port=$((32768 + $$ % 28000)) _each
-  IFS=, read -r -d '' -a _variables < <(printf %s "\${_given[export]}")
+  local _exported _variables=() _port=$((32768 + $$ % 28000)) _each
+  # With ALL, the caller's own value wins.
+  IFS=, read -r -d '' -a _exported < <(printf %s "\${_given[export]}")
+  for _each in "\${_exported[@]}"; do [[ $_each != ?*=* || -v \${_each%%=*} ]] || _variables+=("$_each"); done
   _variables+=(
     SLURM_{STEP_ID,STEPID}=$_step SLURM_{PROCID,LOCALID}=$_rank SLURM_TASK_PID=$BASHPID
     SLURM_{NTASKS,NPROCS,TASKS_PER_NODE,STEP_NUM_TASKS,STEP_TASKS_PER_NODE}=$_count SLURM_STEP_NUM_NODES=1
@@ -97,10 +101,10 @@ start_task() {
     SLURM_{STEP_LAUNCHER_PORT,SRUN_COMM_PORT}=$_port SLURM_{SRUN_COMM_HOST,LAUNCH_NODE_IPADDR}=127.0.0.1
     SLURM_UMASK=$(umask) SRUN_DEBUG=3 SLURM_JOB_CPUS_PER_NODE_PACK_GROUP_0=$_job_cpus
     SLURM_DISTRIBUTION=\${SLURM_DISTRIBUTION:-$( ((_count > 1)) && echo block || echo cyclic)}
-    \${_given[label]:+SLURM_LABELIO=1} \${_given[job-name]:+"SLURM_JOB_NAME=\${_given[job-name]}"}
+    \${_given[label]:+SLURM_LABELIO=1} "SLURM_JOB_NAME=\${_given[job-name]:-\${SLURM_JOB_NAME:-\${_program##*/}}}"
     \${_given[cpus-per-task]:+SLURM_CPUS_PER_TASK=$_asked_cpus} \${SLURM_JOB_GPUS:+SLURM_STEP_GPUS=$SLURM_JOB_GPUS}
   )
-  for _each in "\${_variables[@]}"; do [[ $_each != ?*=* ]] || _intertie_keep "$_each"; done
+  for _each in "\${_variables[@]}"; do _intertie_keep "$_each"; done
   ! is_direct output || { file_of output; exec >>"$_file" || exit; }
   ! is_direct error || { file_of error; exec 2>>"$_file" || exit; }
   cd "$_directory" || exit
@@ -166,11 +170,11 @@ for _pid in "\${_pids[@]}"; do wait "$_pid" || give_up "a task that fails"; done
 rm -rf $_stdin "\${_taken[@]}"
 `;
 
-export function stepScript({ cpus }: JobAllocation, config: SlurmConfig): string {
+export function stepScript({ cpus, cpusAtOnce }: JobAllocation, config: SlurmConfig): string {
   const release = releaseOf(config);
   const tracksMemory = /MEMORY/i.test(config.SelectTypeParameters ?? '');
   return `shopt -s extglob
-_job_cpus=${cpus} _job_nodes=1 _user_path=$PATH PATH=/usr/bin:/bin
+_job_cpus=${cpus} _cpus_at_once=${cpusAtOnce} _job_nodes=1 _user_path=$PATH PATH=/usr/bin:/bin
 _open_mode=${config.JobFileAppend === '1' ? 'append' : 'truncate'}
 _binds_cpus=${Number(/affinity|cgroup/.test(config.TaskPlugin ?? ''))}
 # Only from 22.05 to 23.02 does a step not inherit --cpus-per-task.

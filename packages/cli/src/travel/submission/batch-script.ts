@@ -7,7 +7,7 @@ import { attempt } from 'es-toolkit';
 import { isProgram } from './programs.ts';
 import { byName, type ReadWords } from './sbatch-options.ts';
 
-export type BatchScript = { bytes: Buffer; defaultName: string } & (
+export type BatchScript = { bytes: Buffer; defaultName?: string } & (
   | { source: 'stdin' | 'wrap' }
   | { source: 'file'; path: string }
 );
@@ -25,8 +25,7 @@ export async function readBatchScript({
       ? { source: 'wrap', bytes, defaultName: 'wrap' }
       : undefined;
   }
-  if (name === undefined)
-    return { source: 'stdin', bytes: await buffer(process.stdin), defaultName: 'sbatch' };
+  if (name === undefined) return { source: 'stdin', bytes: await buffer(process.stdin) };
   if (chdir !== undefined && hasNamesake(name, chdir)) return undefined;
   const [, bytes] = attempt(() => statSync(name).isFile() && readFileSync(name));
   return bytes ? { source: 'file', path: resolve(name), bytes, defaultName: basename(name) } : undefined;

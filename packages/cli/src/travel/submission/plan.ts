@@ -24,7 +24,8 @@ export function planSubmission(
   const text = script?.bytes.toString() ?? '';
   const directives = readDirectives(directiveLines(text));
   const options = { ...byName(directives.options), ...optionsInVariables(env), ...byName(call.options) };
-  const name = options['job-name'] ?? script?.defaultName ?? 'sbatch';
+  const givenName = options['job-name'] ?? script?.defaultName;
+  const name = givenName ?? 'sbatch';
   const home = (keptHome: HomeReason): SubmissionPlan => ({ name, options, keptHome });
 
   if (call.rest[0] === ':' || /^(hetjob|packjob|:)$/i.test(directives.rest[0] ?? ''))
@@ -42,6 +43,7 @@ export function planSubmission(
   const inputs = {
     script: script.bytes,
     arguments: call.rest.slice(1),
+    name: givenName,
     options,
     env,
     umask: process.umask(),

@@ -6,6 +6,8 @@ import type { WaitingJob } from './submission.ts';
 
 export interface JobAllocation {
   cpus: number;
+  /** Slurm gives the job and its steps a multiple of this many. */
+  cpusAtOnce: number;
   gpus: number;
   /** Zero if the job has no limit. */
   memoryMib: number;
@@ -26,7 +28,6 @@ export function mibIn(size = ''): number {
 
 export function allocationOf(job: WaitingJob): JobAllocation | HomeReason {
   const { fields } = job.task;
-  if (Number.parseInt(fields.NumNodes ?? '1', 10) > 1) return { kind: 'several-nodes' };
   const { options } = job.inputs;
   const gpus = sumBy(resourcesOf(fields), ({ name, count }) => (/^gpu(:|$)/.test(name) ? count : 0));
   const asked = Math.max(
@@ -34,15 +35,21 @@ export function allocationOf(job: WaitingJob): JobAllocation | HomeReason {
     Number(fields.MinCPUsNode ?? 1),
     gpus * Number(/\d+$/.exec(fields.CpusPerTres ?? '') ?? 0),
   );
-  // Slurm may give out only whole cores, and may be told to count one thread of each.
-  const threads = /CR_CORE/i.test(job.config.SelectTypeParameters ?? '') ? job.threadsPerCore : 1;
-  const counted = options.hint === 'nomultithread' ? 1 : Number(options['threads-per-core'] ?? threads);
-  const cpus = Math.ceil(asked / Math.min(counted, threads)) * threads;
+  // Slurm may give out only whole cores, and may be told to use one thread of each.
+  const { threadsPerCore } = job.largestNode;
+  const threads =
+    options.hint === 'nomultithread' ? 1 : Number(options['threads-per-core'] ?? threadsPerCore);
+  const unit = /CR_CORE/i.test(job.config.SelectTypeParameters ?? '') ? Math.min(threads, threadsPerCore) : 1;
+  const cpus = Math.ceil(asked / unit) * unit;
+  // A range of nodes is what the job asked for. A single number is only Slurm's guess, and often too high.
+  const fewestNodes = Number(/^\d+(?=-)/.exec(fields.NumNodes ?? '') ?? 1);
+  const spreadsTasks = Number(options.ntasks) > Number(options['ntasks-per-node']);
+  if (fewestNodes > 1 || spreadsTasks || cpus > job.largestNode.cpus) return { kind: 'several-nodes' };
   const memoryMib =
     gpus * Number(/\d+$/.exec(fields.MemPerTres ?? '') ?? 0) ||
     mibIn(fields.MinMemoryNode) ||
     cpus * mibIn(fields.MinMemoryCPU);
-  return { cpus, gpus, memoryMib };
+  return { cpus, cpusAtOnce: unit, gpus, memoryMib };
 }
 
 /** The job's generic resources. "gres:gpu:a100:2" and "gres/gpu:a100=2" both give 2 of "gpu:a100". */

@@ -26,7 +26,7 @@ function pathOf(pattern: string, job: WaitingJob): string | undefined {
   return name && directory + name;
 }
 
-function expand(pattern: string, { name, task: { fields }, inputs }: WaitingJob): string | undefined {
+function expand(pattern: string, { task: { fields }, inputs }: WaitingJob): string | undefined {
   const numbers: Record<string, string | number | undefined> = {
     A: fields.ArrayJobId ?? fields.JobId,
     a: fields.ArrayTaskId ?? NO_ARRAY_INDEX,
@@ -41,7 +41,7 @@ function expand(pattern: string, { name, task: { fields }, inputs }: WaitingJob)
     N: inputs.submitHost.split('.')[0],
     s: 'batch',
     u: accountIn(fields.UserId).name,
-    x: name,
+    x: inputs.name,
   };
   let isKnown = true;
   const expanded = pattern.replace(/%(\d*)(.?)/gs, (_, width: string, letter: string) => {

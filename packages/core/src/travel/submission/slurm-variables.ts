@@ -56,7 +56,7 @@ export function slurmVariables(
   return Object.fromEntries(set.map(([name, value]) => [name, String(value)]));
 }
 
-function fromSbatch({ name, inputs }: WaitingJob): Variables {
+function fromSbatch({ inputs }: WaitingJob): Variables {
   const { options } = inputs;
   const echoed = Object.entries(VARIABLE_BY_SBATCH_OPTION).map(([option, variable]) => [
     variable,
@@ -65,13 +65,14 @@ function fromSbatch({ name, inputs }: WaitingJob): Variables {
   const hint = options['threads-per-core'] ? undefined : options.hint;
   return {
     ...Object.fromEntries(echoed),
-    SLURM_JOB_NAME: name,
+    SLURM_JOB_NAME: inputs.name,
     SLURM_PRIO_PROCESS: inputs.niceness,
     SLURM_SUBMIT_DIR: inputs.submitDir,
     SLURM_SUBMIT_HOST: inputs.submitHost,
     SLURM_CPUS_PER_TASK: options['cpus-per-task'],
     SLURM_DISTRIBUTION: options.distribution,
     SLURM_OPEN_MODE: options['open-mode']?.charAt(0).toLowerCase(),
+    ...(!options.export?.includes(',') && { SLURM_EXPORT_ENV: undefined }),
     SLURM_GET_USER_ENV: options.export?.includes(',') && 1,
     SLURM_HINT: hint,
     ...(hint === 'nomultithread' && { SLURM_THREADS_PER_CORE: 1 }),
@@ -119,7 +120,7 @@ function ofAllocation(
     SLURM_TASKS_PER_NODE: tasks ?? Math.floor(cpus / Number(options['cpus-per-task'] ?? 1)),
     SLURM_GPUS_ON_NODE: gpus > 0 && gpus,
     SLURM_MEM_PER_NODE: mibIn(fields.MinMemoryNode) || undefined,
-    SLURM_MEM_PER_CPU: mibIn(fields.MinMemoryCPU) || undefined,
+    SLURM_MEM_PER_CPU: !options['mem-per-gpu'] && (mibIn(fields.MinMemoryCPU) || undefined),
     SLURM_MEM_PER_GPU: mibIn(options['mem-per-gpu']) || undefined,
   };
 }

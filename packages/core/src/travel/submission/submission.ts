@@ -18,6 +18,8 @@ export interface SlurmSubmission {
 export interface SubmissionInputs {
   script: Uint8Array;
   arguments: string[];
+  /** What the job is told of its name. A script on stdin has none unless it is given one, though Slurm lists "sbatch". */
+  name?: string;
   /** The options of sbatch by their long names, from directives, variables and the command line. A flag has "". */
   options: Record<string, string>;
   /** The environment of sbatch. It holds the user's secrets, and only `describeCopy` says which part may leave. */
@@ -51,10 +53,9 @@ export type SlurmConfig = Record<string, string>;
 
 /** A task that waits in Slurm, and all that is known of how it would run there. */
 export interface WaitingJob {
-  name: string;
   inputs: Omit<SubmissionInputs, 'script'>;
   task: SlurmTask;
   config: SlurmConfig;
-  /** Of the nodes in its partition. */
-  threadsPerCore: number;
+  /** The node of its partition that has the most CPUs. */
+  largestNode: { cpus: number; threadsPerCore: number };
 }
