@@ -15,6 +15,7 @@ export const HARMLESS_MISS = within(
   ...NAME_SERVICES,
   ...SYSTEM_LOG,
   '/etc/(nsswitch.conf|host.conf|resolv.conf|gai.conf|netsvc.conf|userdb)',
+  '/selinux',
   '/etc/(selinux|gcrypt|gnutls|system-fips|ld.so.nohwcap)',
 );
 
