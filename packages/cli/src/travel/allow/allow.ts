@@ -4,7 +4,7 @@ import { isAbsolute, relative } from 'node:path';
 import { UserError } from '@intertie/common';
 import { type AllowedDirectory, isWithin } from '@intertie/core';
 import { attempt, uniq } from 'es-toolkit';
-import { realPathOf } from '../../environments/local-files.ts';
+import { isDirectory, realPathOf } from '../../environments/local-files.ts';
 import { absolutePathOf } from '../../trees/carry.ts';
 import { realPathSoFar } from './real-paths.ts';
 import { whyNotAllowable } from './refusals.ts';
@@ -21,6 +21,14 @@ export function withAllowed(
   { sites, except }: Limits,
 ): { all: AllowedDirectory[]; changed: AllowedDirectory[] } {
   const paths = uniq(given.map(allowablePath));
+  // A shell turns an unquoted `--except *.vcf` into one exclusion, and more paths to allow.
+  const stray =
+    except &&
+    paths.find((path) => !isDirectory(path) || paths.some((dir) => dir !== path && isWithin(dir, path)));
+  if (stray)
+    throw new UserError(
+      `${stray} would be allowed. If the shell made that name from the glob of --except, put the glob in quotes. Otherwise allow it with a command of its own.`,
+    );
   const changed = paths.map((path) => {
     const earlier = allowed.find((each) => each.path === path);
     const globs = (except ?? []).flatMap((glob) => globWithin(path, glob, paths));
@@ -77,7 +85,7 @@ function globWithin(dir: string, glob: string, dirs: string[]): string[] {
   if (isPath && !dirs.some((each) => isWithin(each, real)))
     throw new UserError(`--except ${glob} lies in none of these directories. Check the path.`);
   if (real === dir) return isPath ? ['*'] : [glob];
-  const isCompleted = isWithin(dir, real) && (isPath || !isWithin(dir, process.cwd()) || glob.includes('/'));
-  const fromHere = isCompleted ? [relative(dir, real)] : [];
+  const isCompleted = isWithin(dir, real) && (isPath || (glob.includes('/') && process.cwd() !== dir));
+  const fromHere = isCompleted ? [`./${relative(dir, real)}`] : [];
   return isPath ? fromHere : [glob, ...fromHere];
 }

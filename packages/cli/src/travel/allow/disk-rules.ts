@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { type HomeReason, PathRules, type Sites } from '@intertie/core';
-import { withParents } from '@intertie/protocol';
+import { parentsOf, withParents } from '@intertie/protocol';
 import { memoize } from 'es-toolkit';
 import { hasCredentialName, isCredentialDirectory, isCredentialPath } from '../../files/credentials.ts';
 import { softwareAt } from './software-kind.ts';
@@ -17,9 +17,10 @@ export class DiskRules extends PathRules {
   }
 
   override whyNotSent(path: string, sites?: Sites): HomeReason | undefined {
-    const above = withParents(path);
+    const above = parentsOf(path);
     const isCredential = above.some(this.#isCredentialDirectory) || hasCredentialName(path);
-    const kind = isCredential ? 'credential' : above.map((dir) => this.#withheld.get(dir)).find(Boolean);
+    const withheld = this.#withheld.size > 0 ? [...above, path].map((each) => this.#withheld.get(each)) : [];
+    const kind = isCredential ? 'credential' : withheld.find(Boolean);
     return kind ? { kind, subject: path } : super.whyNotSent(path, sites);
   }
 

@@ -7,7 +7,7 @@ import { attempt } from 'es-toolkit';
 import { isInside } from '../../files/paths.ts';
 import { privateDirectory } from '../state/travel-state.ts';
 
-export const HOLDING_PREFIX = `${STAGING_PREFIX}delivery-`;
+export const HOLDING_PREFIX = STAGING_PREFIX;
 
 /** The rename of a directory fails so across file systems, and across projects that have quotas. */
 const ELSEWHERE = ['EXDEV', 'EACCES', 'EPERM', 'EROFS'];

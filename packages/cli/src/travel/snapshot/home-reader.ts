@@ -114,11 +114,9 @@ export class HomeReader {
   /** Any of these may set a token, whatever it is called. */
   #isStartupFile(path: string): boolean {
     const { homeDir, allowed } = this.rules.rules;
-    return (
-      isWithin('/etc', path) ||
-      (splitPath(path)[0] === homeDir && path.startsWith(`${homeDir}/.`)) ||
-      allowed.some((each) => each.path === path && /\/\.[^/]+$|sh$/.test(path))
-    );
+    if (isWithin('/etc', path) || (path.startsWith(`${homeDir}/.`) && splitPath(path)[0] === homeDir))
+      return true;
+    return allowed.some((each) => each.path === path) && /\/\.[^/]+$|sh$/.test(path);
   }
 }
 

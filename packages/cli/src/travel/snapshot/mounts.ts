@@ -17,9 +17,10 @@ export interface ListedMount {
 
 /** `written` are the real directories that must be writable. `parents` are the directories that lead to mounts. */
 export function mountsOf(
-  { view, software, places, links }: Selection,
+  selection: Selection,
   written: string[],
 ): { mounts: ListedMount[]; parents: Listing } {
+  const { view, software, places, links } = selection;
   const [allowed, others] = partition(
     [...places.keys()].filter((top) => view.entryAt(top) && !software.has(top) && !mountPathProblem(top)),
     (top) =>
@@ -29,7 +30,7 @@ export function mountsOf(
   const isHeld = (path: string, tops: string[]): boolean => tops.some((top) => isWithin(top, path));
   const readOnly = others.filter((top) => view.entryAt(top)?.type === 'directory' || !isHeld(top, writable));
   const loneLinks = [...links].filter(
-    (link) => !isHeld(link, [...writable, ...readOnly, ...software.keys()]),
+    (link) => !isHeld(link, [...writable, ...readOnly]) && !selection.entryInSoftware(link),
   );
   const tops = [...writable, ...readOnly.filter((top) => !writable.includes(top)), ...loneLinks];
   const listings = new Map(tops.map((top) => [top, new Listing()]));

@@ -1,8 +1,8 @@
 import { basename, dirname, posix } from 'node:path';
 import {
   childPath,
+  companionsOf,
   isCode,
-  isCompanion,
   isWithin,
   type Listing,
   type Priority,
@@ -37,7 +37,7 @@ export class Selection {
   /** What software has been found to lead to. The caller takes these, and adds them in their turn. */
   readonly leads: Wanted[] = [];
   readonly #resolver = new PathResolver();
-  readonly #rules: DiskRules;
+  readonly rules: DiskRules;
   readonly #refusedSoftware = new Set<string>();
   readonly #filled = new Set<string>();
 
@@ -45,7 +45,7 @@ export class Selection {
     readonly view: View,
     private readonly finder: SoftwareFinder,
   ) {
-    this.#rules = view.reader.rules;
+    this.rules = view.reader.rules;
   }
 
   /** Returns the real path, if that is a file which is sent. */
@@ -60,7 +60,7 @@ export class Selection {
     if (tops.length > 0 || isWhole) {
       if (use === 'exists') return undefined;
       for (const top of tops.length > 0 ? tops : [real]) await this.#mount(top, priority, use === 'whole');
-      const entry = this.#entryInSoftware(real);
+      const entry = this.entryInSoftware(real);
       if (entry) return entry.type === 'file' && entry.isComplete ? real : undefined;
       if (priority !== 'needed') return undefined;
     }
@@ -81,14 +81,15 @@ export class Selection {
   }
 
   /** The paths that an absolute glob matches. It looks only in directories that may be listed, and shows those. */
-  async expand(glob: string, priority: Priority): Promise<string[]> {
+  async expand(glob: string): Promise<string[]> {
     let paths = ['/'];
     for (const part of glob.split('/').filter(Boolean)) {
       const [matches, next] = [globMatcher(part), [] as string[]];
+      const isWild = /[*?[]/.test(part.replace(/\\./gs, ''));
       for (const dir of paths) {
-        if (!/^(\\.|[^\\])*?[*?[]/s.test(part)) next.push(childPath(dir, part.replace(/\\(.)/gs, '$1')));
+        if (!isWild) next.push(childPath(dir, part.replace(/\\(.)/gs, '$1')));
         else if (next.length < MAX_GLOB_MATCHES)
-          for (const name of await this.#namesIn(dir, priority))
+          for (const name of await this.#namesIn(dir))
             if (matches(name) && (part.startsWith('.') || !name.startsWith('.')))
               next.push(childPath(dir, name));
       }
@@ -100,7 +101,7 @@ export class Selection {
   /** The real path, if it may leave. The links on the way to it are then shown. */
   async #reach(path: string, priority: Priority): Promise<string | undefined> {
     const resolved = this.#resolver.resolve(path);
-    const kinds = resolved?.links.map((link) => this.#rules.whyNotSent(link, this.view.sites)?.kind) ?? [];
+    const kinds = resolved?.links.map((link) => this.rules.whyNotSent(link, this.view.sites)?.kind) ?? [];
     if (!resolved || kinds.some((kind) => kind && kind !== 'not-allowed')) return undefined;
     const { real, links } = resolved;
     if (links.some((link) => mountPathProblem(link))) return undefined;
@@ -121,7 +122,7 @@ export class Selection {
   }
 
   #show(real: string): Promise<SnapshotEntry | undefined> {
-    const place = this.#rules.placeOf(real);
+    const place = this.rules.placeOf(real);
     if (place) this.places.set(place.top, place);
     return this.view.show(real);
   }
@@ -130,30 +131,29 @@ export class Selection {
   async #addAbsent(path: string, priority: Priority, use: Wanted['use']): Promise<void> {
     let dir = dirname(path);
     while (!this.#resolver.resolve(dir)) dir = dirname(dir);
-    if (this.#rules.placeOf(this.#resolver.resolve(dir)?.real ?? '')?.isAllowed)
+    if (this.rules.placeOf(this.#resolver.resolve(dir)?.real ?? '')?.isAllowed)
       await this.add({ path: dir, priority, use: 'exists' });
     if (use === 'read' && dir === dirname(path)) await this.#addCompanions(path, 'likely');
   }
 
   async #addCompanions(path: string, priority: Priority): Promise<void> {
     const [dir, name] = [dirname(path), basename(path)];
-    for (const other of await this.#namesIn(dir, 'likely'))
-      if (isCompanion(name, other)) await this.add({ path: childPath(dir, other), priority, use: 'open' });
+    for (const other of companionsOf(name, await this.#namesIn(dir)))
+      await this.add({ path: childPath(dir, other), priority, use: 'open' });
   }
 
-  async #namesIn(dir: string, priority: Priority): Promise<string[]> {
-    const real = await this.#reach(dir, priority);
+  async #namesIn(dir: string): Promise<string[]> {
+    const real = await this.#reach(dir, 'likely');
     if (real === undefined) return this.#namesTowardsPlaces(dir);
     if (isInSystem(real) || this.finder.topsAround(real).length > 0) return [];
     await this.#show(real);
-    await this.view.list(real, priority);
-    return [...(this.view.directories.get(real)?.keys() ?? [])];
+    return [...(await this.view.list(real, 'likely')).keys()];
   }
 
   /** A glob such as ~/R/*.lib may pass through a directory that may not be listed. */
   #namesTowardsPlaces(dir: string): string[] {
     const real = this.#resolver.resolve(dir)?.real;
-    const { allowed, exported } = this.#rules.rules;
+    const { allowed, exported } = this.rules.rules;
     const tops = [...allowed.map(({ path }) => path), ...exported].flatMap(withParents);
     return uniq(tops.filter((top) => dirname(top) === real).map((top) => basename(top)));
   }
@@ -161,28 +161,28 @@ export class Selection {
   async #addDirectory(real: string, priority: Priority, use: Wanted['use']): Promise<void> {
     await this.view.list(real, priority);
     // A directory of a site's software that is no package may hold all of its packages.
-    const isOwn = this.#rules.placeOf(real)?.isAllowed;
+    const isOwn = this.rules.placeOf(real)?.isAllowed;
     if (use === 'open' || !(isOwn || (use === 'read' && priority === 'needed'))) return;
-    await this.#fill(real, use === 'search' || priority === 'nearby' ? 'nearby' : 'likely', priority);
+    await this.#fill(real, use === 'search' || priority === 'nearby' ? 'nearby' : 'likely');
   }
 
   /** Lists the outermost directories first, and sends code and small files first. */
-  async #fill(top: string, budget: Priority, priority: Priority): Promise<void> {
+  async #fill(top: string, budget: Priority): Promise<void> {
     const queue = [top];
     const files: { path: string; entry: SnapshotEntry }[] = [];
     for (const dir of queue) {
       if (this.#filled.has(`${budget} ${dir}`) || this.finder.topsAt(dir).includes(dir)) continue;
       this.#filled.add(`${budget} ${dir}`);
-      const [hidden, plain] = partition(await this.view.list(dir, budget), ([path]) =>
-        basename(path).startsWith('.'),
+      const [hidden, plain] = partition([...(await this.view.list(dir, budget))], ([name]) =>
+        name.startsWith('.'),
       );
-      for (const [path, entry] of [...plain, ...hidden]) {
+      for (const [name, entry] of [...plain, ...hidden]) {
+        const path = childPath(dir, name);
         const isSoftware = this.finder.topsAt(dir).includes(path);
-        if (entry.withheld === 'credential' || SELDOM_READ.test(path) || JOB_LOG.test(path) || isSoftware)
-          continue;
+        if (SELDOM_READ.test(path) || JOB_LOG.test(path) || isSoftware) continue;
         if (entry.type === 'directory') queue.push(path);
         else if (entry.type === 'file') files.push({ path, entry });
-        else this.leads.push({ path, priority: priority === 'likely' ? 'likely' : budget, use: 'search' });
+        else this.leads.push({ path, priority: budget, use: 'search' });
       }
     }
     const ranked = sortBy(files, [({ path, entry }) => !isCode(path, entry), ({ entry }) => entry.bytes]);
@@ -192,7 +192,7 @@ export class Selection {
     }
   }
 
-  #entryInSoftware(real: string): SnapshotEntry | undefined {
+  entryInSoftware(real: string): SnapshotEntry | undefined {
     const around = [...this.software].filter(([top]) => isWithin(top, real));
     const [innermost] = sortBy(around, [([top]) => -top.length]);
     return innermost?.[1].listing.entryAt(real);
@@ -200,7 +200,7 @@ export class Selection {
 
   async #mount(top: string, priority: Priority, isFree: boolean): Promise<void> {
     const budget = this.view.budgets[priority];
-    if (this.software.has(top) || this.#refusedSoftware.has(top) || this.#entryInSoftware(top)?.isComplete)
+    if (this.software.has(top) || this.#refusedSoftware.has(top) || this.entryInSoftware(top)?.isComplete)
       return;
     if ((!isFree && budget.softwareTrees === 0) || mountPathProblem(top) || !this.view.admit(top, priority))
       return;

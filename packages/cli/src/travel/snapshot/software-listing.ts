@@ -4,7 +4,7 @@ import type { SoftwareFinder } from './software-tops.ts';
 import type { View } from './view.ts';
 
 /** Larger software is sent like any other files, as far as copies are seen to use it. */
-const MAX_ENTRIES = 200_000;
+const LIMITS = { entries: 200_000, bytes: 2 ** 36 };
 /** These name the interpreter of a venv, and the projects that are installed as editable. */
 const NAMES_PATHS = /\/pyvenv\.cfg$|-packages\/([^/]+\.(pth|egg-link)|__editable__[^/]+\.py)$/;
 
@@ -26,11 +26,11 @@ export async function listSoftware(
   const { reader } = view;
   // Another allowed directory may lie within this one, and permit fewer sites.
   const inner = reader.rules.rules.allowed.map(({ path }) => path).filter((path) => isWithin(top, path));
-  let entriesLeft = MAX_ENTRIES;
+  let { entries: entriesLeft, bytes: bytesLeft } = LIMITS;
 
   const add = async (path: string, entry: SnapshotEntry): Promise<void> => {
     if (entry.withheld || entriesLeft < 0 || (inner.includes(path) && !view.admit(path, 'likely'))) return;
-    if (entry.type === 'file') entry.isComplete = true;
+    if (entry.type === 'file') [entry.isComplete, bytesLeft] = [true, bytesLeft - entry.bytes];
     if (NAMES_PATHS.test(path)) software.settings.push(path);
     if (entry.link && !isWithin(top, resolve(dirname(path), entry.link))) software.links.push(path);
     if (entry.type !== 'directory' || path.endsWith('/.git')) return;
@@ -50,5 +50,5 @@ export async function listSoftware(
   await add(top, entry);
   const [dir, name] = splitPath(top);
   software.listing.set(dir, new Map([[name, entry]]));
-  return entriesLeft < 0 ? undefined : software;
+  return entriesLeft < 0 || bytesLeft < 0 ? undefined : software;
 }

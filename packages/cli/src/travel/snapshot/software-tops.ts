@@ -2,10 +2,11 @@
 import { basename, dirname } from 'node:path';
 import { childPath, isWithin, type PathRules } from '@intertie/core';
 import { withParents } from '@intertie/protocol';
-import { memoize } from 'es-toolkit';
+import { attempt, memoize } from 'es-toolkit';
 import { isBase, isCondaEnvironment } from '../../environments/environment.ts';
-import { isDirectory, namesIn } from '../../environments/local-files.ts';
+import { isDirectory } from '../../environments/local-files.ts';
 import { isRPackage, softwareAt } from '../allow/software-kind.ts';
+import { readDirectory } from './home-reader.ts';
 
 const PROGRAM_DIRECTORIES = ['bin', 'sbin', 'lib', 'lib64', 'libexec'];
 /** A library is known by one of its first few entries, and a stack by a package a few levels down. */
@@ -39,9 +40,7 @@ export class SoftwareFinder {
     const isWhole =
       /^(site|dist)-packages$/.test(basename(dir)) ||
       (this.#isExported(dir) && isPackage(dir)) ||
-      namesIn(dir)
-        .slice(0, PROBES.names)
-        .some((name) => isRPackage(childPath(dir, name)));
+      isRLibrary(dir);
     const tops = own.length > 0 ? own : isWhole ? [dir] : [];
     return tops.filter((top) => !this.written.some((path) => isWithin(top, path)));
   });
@@ -65,6 +64,16 @@ function isPackage(dir: string): boolean {
 
 function holdsPackage(dir: string, depth: number): boolean {
   if (isDirectory(`${dir}/bin`)) return true;
-  const names = depth > 1 ? namesIn(dir).slice(0, PROBES.names) : [];
-  return names.some((name) => holdsPackage(`${dir}/${name}`, depth - 1));
+  return depth > 1 && someDirectoriesIn(dir).some((child) => holdsPackage(child, depth - 1));
+}
+
+/** R leaves a lock behind when an installation fails. */
+function isRLibrary(dir: string): boolean {
+  const packages = someDirectoriesIn(dir).filter((child) => !/\/(00LOCK|[._])[^/]*$/.test(child));
+  return packages.length > 0 && packages.every(isRPackage);
+}
+
+function someDirectoriesIn(dir: string): string[] {
+  const found = attempt(() => readDirectory(dir, PROBES.names))[1] ?? [];
+  return found.flatMap((entry) => (entry.isFile() ? [] : childPath(dir, entry.name)));
 }

@@ -243,3 +243,32 @@ test('the directory of a log is writable and shows nothing, and one that is miss
     subject: at('home/none'),
   });
 });
+
+test("a sample's name on the task's line of a list picks its files from a glob", async () => {
+  const names = ['S1', 'S2', 'S3', 'S4', 'S10'].map((sample) => `scratch/${sample}_R1.fq`);
+  makeLarge(GiB, ...names);
+  make({ 'home/job/samples.csv': 'S1,fq\r\nS2,fq\r\nS3,fq\r\nS4,fq\r\nS10,fq\r\n' });
+  allow(['home/job', 'scratch']);
+  const script =
+    'S=$(cut -d, -f1 samples.csv | head -n $SLURM_ARRAY_TASK_ID | tail -1); wc @/scratch/"$S"_R1.fq';
+  const taken = await snapshotOfJob(script, { env: { SLURM_ARRAY_TASK_ID: '1' } });
+  expect(sentOf(taken, names)).toEqual(names.slice(0, 3));
+});
+
+test.skipIf(!existsSync(MODULES))(
+  'a module file that a result could have changed is searched, and never run',
+  async () => {
+    const modulefile = '#%Module\nexec touch @/ran\nprepend-path PATH @/apps/x/bin\n';
+    make({
+      'home/job/modules/mine/1': modulefile,
+      'home/job/bin/env': '#!/bin/sh\ntouch @/ran',
+      'apps/x/bin/x': '#!',
+    });
+    allow(['home/job']);
+    const dir = at('home/job/modules');
+    const script = `. ${MODULES}; module use ${dir}; module load mine ${dir}/mine/1 ${dir.slice(1)}/mine/1`;
+    const env = { MODULEPATH: dir, PATH: `${at('home/job/bin')}:/usr/bin`, BASH_ENV: at('home/job/bin/env') };
+    const taken = await snapshotOfJob(script, { env, policy: { exported: [at('apps')] } });
+    expect([readOnlyOf(taken), existsSync(at('ran'))]).toEqual([['apps/x'], false]);
+  },
+);

@@ -20,7 +20,7 @@ import { compact, uniq } from 'es-toolkit';
 import { realPathOf } from '../../environments/local-files.ts';
 import type { TreeSource } from '../../trees/tree-source.ts';
 import { DiskRules } from '../allow/disk-rules.ts';
-import { Guesses, type Job } from './guesses.ts';
+import { followJob, type Job } from './guesses.ts';
 import { HomeReader } from './home-reader.ts';
 import { digestOf, inspect } from './inspection.ts';
 import { recall } from './lessons.ts';
@@ -32,11 +32,13 @@ import { Selection } from './selection.ts';
 import { SoftwareFinder } from './software-tops.ts';
 import { readTree } from './tree-content.ts';
 import { View } from './view.ts';
+import { WantedQueue } from './wanted-queue.ts';
 
 /** The copy's start script and the site's image are mounts too. */
 const MAX_TREES = LIMITS.mounts - 16;
 
 export interface SnapshotRequest extends Job {
+  workDir: string;
   logs: CopyLogs;
   scriptKey: string;
   rules: TravelRules;
@@ -85,12 +87,12 @@ export async function takeSnapshot(request: SnapshotRequest): Promise<TakenSnaps
   const written = await showWritten(selection, needed, request);
   if ('kind' in written) return written;
 
-  const guesses = new Guesses(selection, request);
+  const queue = new WantedQueue(selection, workDir, request.env.HOME ?? request.rules.homeDir);
   const isOwn = history.paths.length > 0;
   const taught = isOwn ? history : history.ofDirectory;
-  for (const wanted of wantedBy(taught, isOwn, request.env.SLURM_ARRAY_TASK_ID)) guesses.want(wanted);
-  for (const path of globsLikeMisses(taught)) guesses.want({ path, priority: 'likely', use: 'open' }, true);
-  await guesses.run();
+  for (const wanted of wantedBy(taught, isOwn, request.env.SLURM_ARRAY_TASK_ID)) queue.add(wanted);
+  for (const path of globsLikeMisses(taught)) queue.add({ path, priority: 'likely', use: 'open' }, true);
+  const guessed = await followJob(request, queue);
   // A copy starts its logs empty.
   for (const log of Object.values(request.logs)) view.unsend(log);
 
@@ -110,7 +112,7 @@ export async function takeSnapshot(request: SnapshotRequest): Promise<TakenSnaps
     sites: view.sites,
     sent: finished.map(({ sent }) => sent).filter(({ files }) => files > 0),
     programs: cpuLevel && cpuLevel !== CPU_LEVELS[0] ? { cpuLevel } : undefined,
-    compiles: history.compiles || guesses.compiles,
+    compiles: history.compiles || guessed.compiles,
     snapshot,
     save: (dir) => saveSnapshot(dir, snapshot, listings),
   };
@@ -125,7 +127,7 @@ async function showWritten(
   const written: string[] = [];
   for (const dir of needed) {
     const real = await selection.showRoute(dir);
-    if (!real || !mayBeWritable(real) || selection.view.reader.rules.isOwn(real))
+    if (!real || !mayBeWritable(real) || selection.rules.isOwn(real))
       return { kind: 'cannot-mount', subject: dir };
     written.push(real);
   }

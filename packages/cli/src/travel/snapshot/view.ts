@@ -54,9 +54,9 @@ export class View {
   }
 
   /** Shows all of a directory's entries, if the rules and the budget permit that. Returns those that are shown. */
-  async list(dir: string, priority: Priority): Promise<[string, SnapshotEntry][]> {
+  async list(dir: string, priority: Priority): Promise<Entries> {
     if (!this.#listed.has(dir) && this.admit(dir, priority)) await this.#list(dir, priority);
-    return [...(this.directories.get(dir) ?? [])].map(([name, entry]) => [childPath(dir, name), entry]);
+    return this.directories.get(dir) ?? new Map();
   }
 
   /** Whether the file's bytes are part of the snapshot, which they become if the rules and the budget permit it. */

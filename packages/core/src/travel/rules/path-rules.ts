@@ -4,7 +4,7 @@ import { commonSites, includesSites, type Sites } from './sites.ts';
 import type { AllowedDirectory, TravelRules } from './travel-rules.ts';
 
 /** The name of each directory that a delivery makes among the user's files starts with this. */
-export const STAGING_PREFIX = '.intertie-';
+export const STAGING_PREFIX = '.intertie-delivery-';
 
 const SYSTEM = /^\/(usr|s?bin|lib(x?32|64|exec)?|etc)(\/|$)/;
 const VERSION_CONTROL = /\/(\.git|\.hg|\.svn|\.bzr|\.jj)(\/|$)/i;

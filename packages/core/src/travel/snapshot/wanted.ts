@@ -4,13 +4,11 @@ export interface Wanted {
   /** How sure that is. Each priority has a budget of its own. */
   priority: Priority;
   /**
-   * | `use`  | A file                                       | A directory                      |
-   * | ------ | -------------------------------------------- | -------------------------------- |
-   * | exists | is shown                                     | is shown                         |
-   * | open   | is sent                                      | is listed                        |
-   * | search | is sent                                      | is sent as the job's own is      |
-   * | read   | is sent, with its companions and what it names | is sent within its budget      |
-   * | whole  | is mounted as software is                    | is mounted as software is        |
+   * - exists: it is only shown.
+   * - open: a file is sent, and a directory is listed.
+   * - search: as for "open", and the code and small files beneath a directory are sent too.
+   * - read: a file is sent with its companions and what it names, and a directory with all that fits the budget.
+   * - whole: it is mounted as software is.
    */
   use: 'exists' | 'open' | 'search' | 'read' | 'whole';
 }
@@ -43,9 +41,13 @@ export function isCode(path: string, { bytes, mode }: { bytes: number; mode: num
   return bytes <= MAX_CODE_BYTES && (CODE.test(path) || (mode & 0o100) !== 0);
 }
 
-/** Whether a program that is given `name` may open `other` beside it, as bwa opens ref.fa.bwt for ref.fa. */
-export function isCompanion(name: string, other: string): boolean {
-  const stem = name.replace(/\.[^.]+(\.gz)?$/, '');
-  const isIndex = /^\.(bai|crai|csi|tbi|dict|idx|bim|fam|shx|dbf|prj|hdr)$/.test(other.slice(stem.length));
-  return other.startsWith(`${name}.`) || (other.startsWith(stem) && isIndex);
+const INDEX = /^\.(bai|crai|csi|tbi|dict|idx|bim|fam|shx|dbf|prj|hdr)$/;
+
+/** The files that a program which is given `name` may open beside it, as bwa opens ref.fa.bwt for ref.fa. */
+export function companionsOf(name: string, names: string[]): string[] {
+  const stem = name.replace(/(?<=.)\.[^.]+(\.gz)?$/, '');
+  return names.filter(
+    (other) =>
+      other.startsWith(stem) && (other.startsWith(`${name}.`) || INDEX.test(other.slice(stem.length))),
+  );
 }
