@@ -36,6 +36,7 @@ export interface Start {
 export function startScript(start: Start): string {
   const { job, env, workDir, logs } = start;
   const [stdout, stderr] = [logs.stdout, logs.stderr].map((path) => quoted(path));
+  const tmpDir = quoted(env.TMPDIR ?? '');
   // The job's own Slurm job prints the log, and so it is that job which obeys --open-mode.
   return `${DEFINE_KEEP}
 ${Object.entries(env)
@@ -45,7 +46,7 @@ ${Object.entries(variablesOfHost(start))
   .map(([name, word]) => `_intertie_keep "${name}=${word}"\n`)
   .join('')}${limitLines(job)}
 cd ${quoted(workDir)} || exit
-[ -d ${quoted(env.TMPDIR ?? '')} ] || mkdir -m 700 -- ${quoted(env.TMPDIR ?? '')} || exit
+${env.TMPDIR === '/tmp' ? '' : `mkdir -m 700 -- ${tmpDir} 2>/dev/null || [ -d ${tmpDir} ] || exit`}
 : >${stdout}; : >${stderr}
 exec </dev/null >>${stdout} 2>>${stderr}
 ${execWithKept(quoted(`${COPY_DIR}/${SCRIPT_NAME}`, ...job.inputs.arguments))}
