@@ -10,7 +10,7 @@ const SLOW = [
   'packages/execution/src/attempt/traced-copy.test.ts',
   'test/travelling-jobs/*.test.ts',
   'test/{grids,sbatch-against-slurm,dashboard,dashboard-*}.test.ts',
-  'test/{own-software,images,environments,carry,trees,transfers,compiled-programs,tags,sample-sheets,from-job}.test.ts',
+  'test/{own-software,images,environments,carry,trees,traced-jobs,transfers,compiled-programs,tags,sample-sheets,from-job}.test.ts',
   'test/{guest-limits,firewall,task-directory,upgrade,mixed-versions}.test.ts',
   'test/{chaos,testnet,crash,rollback,pool,reputation,conformance,broken-gateways}.test.ts',
 ];

@@ -7,18 +7,18 @@ import { hasImage } from './paths.ts';
 const decodedWork = z.output(work.omit({ inputs: true }));
 
 /** Why a peer would refuse this work as malformed, or undefined if it is valid. The inputs are checked separately. */
-export function workProblem(candidate: Work): string | undefined {
+export function workProblem(candidate: Work, hasOwnInputs = false): string | undefined {
   const result = decodedWork.safeParse(candidate);
-  return result.success ? tracingProblem(candidate) : firstProblem(result.error);
+  return result.success ? tracingProblem(candidate, hasOwnInputs) : firstProblem(result.error);
 }
 
-/** Why a task cannot be run, though each of its fields is valid. `task` has the inputs that are its own. */
-export function tracingProblem(candidate: Work, task?: { inputs?: unknown }): string | undefined {
+/** Why a task cannot be run, though each of its fields is valid. */
+export function tracingProblem(candidate: Work, hasOwnInputs: boolean): string | undefined {
   const { traced, mounts = [], inputs, outputs, needs, interactive } = candidate;
   const writable = mounts.filter((mount) => mount.writable);
   if (!traced) return writable.length > 0 ? 'only a traced task may have a writable mount' : undefined;
   if (hasImage(writable)) return 'an image cannot be writable';
-  return inputs || task?.inputs || outputs.length > 0 || (needs.ranks ?? 1) > 1 || interactive
+  return inputs || hasOwnInputs || outputs.length > 0 || (needs.ranks ?? 1) > 1 || interactive
     ? 'a traced task cannot have inputs, output patterns, ranks or stdin'
     : undefined;
 }

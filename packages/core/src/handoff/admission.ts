@@ -65,7 +65,7 @@ export class Admission {
     const { cpus, gpus, ranks = 1 } = work.needs;
     const profile = { ...home.guestProfile, tags: [...sharing.tagsOpenTo(origin)] };
     if (cpus % ranks !== 0 || gpus % ranks !== 0 || mismatchAtPartner(profile, work.needs)) return 'unfit';
-    if (tracingProblem(work, task)) return 'unfit';
+    if (tracingProblem(work, task.inputs !== undefined)) return 'unfit';
     const state = guests.ofOrigin(origin);
     if (state.guests.size >= LIMITS.guestsPerOrigin) return 'over-quota';
     if (!this.#hasRoomFor(origin, inputsOf(work, task).sets)) return 'over-quota';

@@ -50,7 +50,7 @@ export function specProblem(spec: JobSpec, tasksWithOwnInputs: number): string |
     return '--verify runs tasks more than once, which --at-most-once forbids. Drop one of them.';
   if (spec.work.interactive && spec.verify !== undefined)
     return 'An interactive job cannot be verified. Drop one of the two.';
-  const problem = workProblem(spec.work);
+  const problem = workProblem(spec.work, tasksWithOwnInputs > 0);
   if (problem) return `The job is not valid (${problem}). Correct that and submit again.`;
   return indicesProblem(spec.indices) ?? ownInputsProblem(tasksWithOwnInputs) ?? copyProblem(spec);
 }

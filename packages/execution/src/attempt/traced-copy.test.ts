@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, inject, test } from 'vitest';
+import { removeTree } from '@intertie/common';
+import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { scratchDir } from '../../../files/src/testing/scratch.ts';
 import { busyboxImage, having, link, writable } from '../testing/mounts.ts';
 import { siteWith } from '../testing/runtime-site.ts';
@@ -15,6 +16,8 @@ const unsent = (unsentBytes) => having({ ...OLD, mode: 0o640, unsentBytes });
 /** Returns a function that runs a script as a copy, and collects it. */
 async function copySite(options = {}, supervisor = 'runner') {
   const site = await siteWith('bubblewrap', supervisor, options);
+  // Some trees have directories that only root could empty as they are.
+  onTestFinished(() => removeTree(site.spoolDir));
   let copies = 0;
   return async (script, trees, more = {}) => {
     const task = launch(`t${++copies}`, script, { traced: ADA, ...more });
@@ -116,7 +119,7 @@ c'; ln ./-a* z; mkdir shut; printf secret >shut/f; chmod 0 shut/f shut`;
 
   test.each([
     ['mkfifo /p/pipe', 'mknod /p/pipe'],
-    [`touch "/p/$(printf '\\377')"`, 'mknod /p/\uFFFD'],
+    ['touch -d 1960-01-01 /p/file', 'mknod /p/file'],
     ['chmod u+s /p/file', 'chmod /p/file'],
     ['mv /p/envs /p/other', 'rename /p/envs/one'],
   ])('`%s` is a side effect', async (script, subject) => {

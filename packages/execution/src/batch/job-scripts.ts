@@ -1,4 +1,5 @@
 // What runs on the compute nodes. It needs a POSIX shell, GNU coreutils, grep, find, xargs, sed, ldd and setsid.
+// A traced task also needs the programs in tracing/probe.ts.
 // A job creates the file at `notifyPath` after each record, so that the gateway need not read every directory.
 import { constants } from 'node:os';
 import { ABI_PROBE, quoted } from '@intertie/common';

@@ -1,7 +1,7 @@
-import { mkdirSync, readdirSync, renameSync, rmdirSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
-import { runnerPath } from '../../../files/src/testing/scratch.ts';
+import { runnerPath, scratchDir } from '../../../files/src/testing/scratch.ts';
 import { AttemptDir } from '../spool/attempt-dir.ts';
 import { backendContract, mountsContract, tracingContract } from '../testing/backend-contract.ts';
 import { backendOptions, FOREVER, launch, startBackend } from '../testing/site.ts';
@@ -33,6 +33,22 @@ describe.skipIf(!inject('sandboxed'))('under bubblewrap', () =>
 
 mountsContract('process', siteWith('bubblewrap'));
 tracingContract('process', siteWith('bubblewrap'));
+
+test.runIf(inject('sandboxed') && inject('tracing')).each(['strace', 'nsenter'])(
+  'a machine whose %s fails knows that it cannot trace',
+  async (program) => {
+    const lacksTracer = async () => {
+      const site = await (await siteWith('bubblewrap')()).open(() => undefined);
+      site.close();
+      return site.lacksTracer;
+    };
+    expect(await lacksTracer()).toBe(false);
+    const bin = scratchDir();
+    writeFileSync(join(bin, program), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+    vi.stubEnv('PATH', `${bin}:${process.env.PATH}`);
+    expect(await lacksTracer()).toBe(true);
+  },
+);
 
 test("where bubblewrap is missing, no user's task starts, however it got to the back end", async () => {
   vi.stubEnv('PATH', '/nonexistent');

@@ -9,6 +9,7 @@ import { AttemptDir } from '../../spool/attempt-dir.ts';
 import { backendContract, mountsContract, tracingContract } from '../../testing/backend-contract.ts';
 import { batchSystemContract } from '../../testing/batch-system-contract.ts';
 import { backendOptions, FOREVER, guest, launch, startBackend } from '../../testing/site.ts';
+import { ADA } from '../../testing/traces.ts';
 import { KILL_REQUEST } from '../job-scripts.ts';
 import { slurmBackend } from './definition.ts';
 import { Slurm } from './slurm.ts';
@@ -37,7 +38,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
         mode: 0o755,
       });
     for (const name of ['sbatch', 'squeue', 'sinfo', 'scancel']) override(name, overrides[name]);
-    if (overrides.bwrap) override('bwrap', overrides.bwrap);
+    for (const name of ['bwrap', 'strace']) if (overrides[name]) override(name, overrides[name]);
     const options = await backendOptions(
       `[slurm]\nbin = "${bin}"\npoll = "400ms"\npatience = "${patience}"\n${toml}`,
     );
@@ -239,6 +240,14 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
     backend.submit(launch('t', 'true'));
     await expectEvents('t', 'placed', 'started', 'setup-failed');
     expect(changes.at(-1).outcome.detail).toBe('no namespaces here');
+  });
+
+  test.runIf(inject('sandboxed'))('a node that cannot trace fails a copy before it starts', async () => {
+    const site = await slurmSite({ overrides: { strace: 'echo no ptrace here >&2; exit 1' } });
+    const { backend, changes, expectEvents } = await startBackend(site);
+    backend.submit(launch('t', 'true', { traced: ADA }));
+    await expectEvents('t', 'placed', 'started', 'setup-failed');
+    expect(changes.at(-1).outcome.detail).toBe('no ptrace here');
   });
 
   test('a task that is to be killed gets no SIGTERM, and leaves no process', async () => {
