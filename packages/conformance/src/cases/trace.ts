@@ -8,7 +8,7 @@ import {
   type Work,
 } from '@intertie/protocol';
 import type { Peer } from '../peer.ts';
-import { type Requirement, tested } from '../requirement.ts';
+import { type Requirement, recommended, tested } from '../requirement.ts';
 import type { Guest } from '../roles/origin-role.ts';
 import { given, must } from '../verdict.ts';
 import { nonce } from '../wire/tampering.ts';
@@ -45,6 +45,11 @@ async function readTrace(
     return content && String(await files.read(attempt, content));
   };
   return { trace, textOf };
+}
+
+/** `access` is a kind and a path within the mount, such as "read /a". */
+function hasAccess({ accesses }: Trace, access: string): boolean {
+  return accesses.some(({ kind, path }) => `${kind} ${path}` === access.replace(' ', ` ${PATH}`));
 }
 
 export const TRACE: Requirement[] = [
@@ -127,4 +132,27 @@ export const TRACE: Requirement[] = [
     const guest = await peer.origin.place('true', mounting(peer, peer.server.addTree([entryAt(''), UNSENT])));
     await peer.origin.expectEnd(guest, 'setup-failed');
   }),
+
+  tested('TRACE-9', 'report accesses under the paths that files had at the start', async (peer) => {
+    const entries = [fileAt(peer, '/a', ''), entryAt('/in'), fileAt(peer, '/in/b', '')];
+    const script = `cd ${PATH}; ln -s a link; cat link; mv in moved; (cd moved; echo >>b; cat c); ls`;
+    const { trace } = await readTrace(peer, await peer.origin.complete(script, traced(peer, ...entries)));
+    for (const access of ['read /a', 'removed /in', 'appended /in/b', 'missed /in/c', 'listed '])
+      must(hasAccess(trace, access), `its trace lacks "${access.replace(' ', ` ${PATH}`)}"`);
+  }),
+
+  tested('TRACE-10', 'report side effects', async (peer) => {
+    const script = `touch ${PATH}/a; chown ${ACCOUNT.uid + 1} ${PATH}/a; true`;
+    const { trace } = await readTrace(peer, await peer.origin.complete(script, traced(peer)));
+    const isReported = trace.sideEffects.some(({ kind }) => kind === 'system-call');
+    must(isReported, 'it did not report that the task tried to give a file away');
+  }),
+
+  tested('TRACE-11', 'mark a trace that lacks an access as incomplete', async (peer) => {
+    const script = `cat "${PATH}/$(printf '\\377')"; true`;
+    const { trace } = await readTrace(peer, await peer.origin.complete(script, traced(peer)));
+    must(trace.incomplete, 'its trace is complete, though it cannot name a path that the task missed');
+  }),
+
+  recommended('TRACE-12', 'stop a task soon after it reads an unsent file'),
 ];

@@ -59,7 +59,7 @@ export async function startTraced(script, files = {}, data = {}) {
   const inside = `cd /w; trap : TERM; [ -e own-before ]; (${MARK_TASK_BEGINS}; exec bash -c "$0"); code=$?; cat own-after 2>/dev/null; exit $code`;
   const launcher = `exec ${await prepareTracer(dir, trees)} bwrap ${quoted(...options)} ${SYSTEM_FILE_OPTIONS} --remount-ro / sh -c ${quoted(inside, script)} 6<filter`;
   const env = {
-    PATH: `${process.env.INTERTIE_TEST_STRACE_DIR ?? '/usr/bin'}:${TASK_PATH}`,
+    PATH: TASK_PATH,
     HOME: '/tmp',
     LANG: 'C.UTF-8',
   };

@@ -13,6 +13,7 @@ const DESCRIPTOR: PathArguments = { descriptor: 0 };
 /** An access list of this size has only the owner, the group and others, so it repeats the mode. */
 const PLAIN_ACL_BYTES = 28;
 const SPECIAL_MODE_BITS = 0o7000;
+const MAX_REMEMBERED_DESCRIPTOR = 1024;
 
 function followsLink(call: TracedCall): boolean {
   const isForLinks =
@@ -92,7 +93,7 @@ function kindOfOpen(call: TracedCall, { place: { entry } }: Target, creates: boo
 /** Notes which file the descriptor in a call's result is, for paths such as /dev/fd/3. */
 function remember(call: TracedCall): void {
   const [number, place] = [Number.parseInt(call.result, 10), call.placeOf(call.result)];
-  if (place) call.process.descriptors.set(number, place);
+  if (place && number < MAX_REMEMBERED_DESCRIPTOR) call.process.descriptors.set(number, place);
   else call.process.descriptors.delete(number);
 }
 

@@ -2,10 +2,20 @@
 // had at the start, so this remembers every rename and every link that the task makes.
 import { SANDBOX_DIRS } from '@intertie/protocol';
 import type { Entry } from './given-files.ts';
+import { TraceError } from './strace-text.ts';
 
 /** Some directories of the system are links to copies of themselves, which lie beneath this. */
 const ORIGINALS = new RegExp(`^${SANDBOX_DIRS.own.replace('.', '\\.')}/original/\\d+(?=/)`);
 const MAX_LINKS = 40;
+/** A guest chooses its paths, so these bound the time that one takes, and the memory that all take. */
+const MAX = { namesInPath: 500, keptBytes: 2 ** 28 };
+const PLACE_BYTES = 250;
+
+/** What the places of one tree have in common. */
+interface Shared {
+  given: ReadonlyMap<string, Entry>;
+  keptBytes: number;
+}
 
 /** One name in a directory. Only directories and names that the task changed are kept. */
 export class Place {
@@ -19,13 +29,13 @@ export class Place {
 
   /** `origin` is the path that the content had at the start. The root's is empty. */
   constructor(
-    private readonly given: ReadonlyMap<string, Entry>,
+    private readonly shared: Shared,
     public origin = '',
     public parent?: Place,
     private name = '',
   ) {
     this.wasEmptied = parent?.wasEmptied ?? false;
-    this.entry = this.wasEmptied ? undefined : given.get(origin);
+    this.entry = this.wasEmptied ? undefined : shared.given.get(origin);
   }
 
   /** The path that this name had at the start, whatever has been moved here since. */
@@ -42,7 +52,7 @@ export class Place {
   child(name: string): Place {
     const kept = this.#children?.get(name);
     if (kept) return kept;
-    const place = new Place(this.given, `${this.origin}/${name}`.replace(ORIGINALS, ''), this, name);
+    const place = new Place(this.shared, `${this.origin}/${name}`.replace(ORIGINALS, ''), this, name);
     if (place.entry?.kind === 'directory') place.#keep();
     return place;
   }
@@ -80,7 +90,7 @@ export class Place {
   }
 
   #blank(): Place {
-    return new Place(this.given, this.ownPath, this.parent, this.name);
+    return new Place(this.shared, this.ownPath, this.parent, this.name);
   }
 
   #keep(): void {
@@ -88,6 +98,9 @@ export class Place {
     if (!parent) return;
     if (!parent.#children && parent.entry === undefined && !parent.wasEmptied) parent.#keep();
     parent.#children ??= new Map();
+    if (!parent.#children.has(this.name)) this.shared.keptBytes += PLACE_BYTES + this.origin.length;
+    if (this.entry?.kind === 'link') this.shared.keptBytes += this.entry.target.length;
+    if (this.shared.keptBytes > MAX.keptBytes) throw new TraceError('the task changed too many names');
     parent.#children.set(this.name, this);
   }
 }
@@ -118,12 +131,14 @@ export class FileTree {
   readonly root: Place;
 
   constructor(given: ReadonlyMap<string, Entry>) {
-    this.root = new Place(given);
+    this.root = new Place({ given, keptBytes: 0 });
   }
 
   /** The place of a path that the kernel gave, which has no link in it. */
   at(realPath: string): Place {
-    return namesIn(realPath.replace(ORIGINALS, '')).reduce((place, name) => place.child(name), this.root);
+    const names = namesIn(realPath.replace(ORIGINALS, ''));
+    if (names.length > MAX.namesInPath) tooLong(realPath);
+    return names.reduce((place, name) => place.child(name), this.root);
   }
 
   /**
@@ -133,8 +148,9 @@ export class FileTree {
   resolve(from: Place, path: string, followsLast: boolean, process: ProcessView): Resolved {
     const pending = namesIn(path.replace(ORIGINALS, '')).reverse();
     const through: Place[] = [];
-    let [place, links, isOpenFile] = [path.startsWith('/') ? this.root : from, 0, false];
+    let [place, names, links, isOpenFile] = [path.startsWith('/') ? this.root : from, 0, 0, false];
     for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
+      if (++names + pending.length > MAX.namesInPath) tooLong(path);
       if (place.entry?.kind === 'file') return { place, through, isBlocked: true, isOpenFile: false };
       if (name === '..' && place.entry?.kind === 'directory') {
         through.push(place);
@@ -168,6 +184,10 @@ export class FileTree {
     if (!match[1] && !match[2]) return {};
     return { place: name === 'cwd' ? cwd : descriptors.get(Number(name)) };
   }
+}
+
+function tooLong(path: string): never {
+  throw new TraceError(`a path leads through too many names: ${path.slice(0, 200)}`);
 }
 
 function namesIn(path: string): string[] {

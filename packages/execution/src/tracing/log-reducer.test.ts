@@ -94,8 +94,9 @@ test.each([
   '1 open("abc"..., O_RDONLY) = 3',
   '1 +++ superseded by execve in pid 2 +++',
   '1 clone3(0x1, 88) = 20',
+  `1 symlink("${'a/../'.repeat(200)}l", "l") = 0\n1 stat("l", 0x1) = -1 ELOOP (Too many levels)`,
   '2 open("x", O_RDONLY) = 3</w/x>',
-])('nothing is guessed from %s', (log) => {
+])('nothing is guessed from a log that is unclear or costs too much (%#)', (log) => {
   expect(() => reduce(log)).toThrow(TraceError);
 });
 

@@ -5,6 +5,10 @@ import type { AttemptDir } from '../spool/attempt-dir.ts';
 import type { TracedCalls } from './findings.ts';
 import type { GivenTree } from './given-files.ts';
 import { LogReducer } from './log-reducer.ts';
+import { TraceError } from './strace-text.ts';
+
+/** No guest may keep the gateway busy for longer. An ordinary log of the greatest length takes less. */
+const MAX_BUSY_MS = 5 * 60_000;
 
 /**
  * What an ended task did, from the log that `prepareTracer` had it leave. If that is missing, cut short or not
@@ -18,7 +22,13 @@ export async function readTrace(
   const reducer = new LogReducer(trees);
   try {
     await pipeline(createReadStream(dir.path('trace-log')), createGunzip(), async (chunks) => {
-      for await (const chunk of chunks) reducer.write(chunk.toString('latin1'));
+      let busyMs = 0;
+      for await (const chunk of chunks) {
+        const beganMs = performance.now();
+        reducer.write(chunk.toString('latin1'));
+        busyMs += performance.now() - beganMs;
+        if (busyMs > MAX_BUSY_MS) throw new TraceError('the log takes too long to read');
+      }
     });
     return reducer.finish(true);
   } catch (error) {
