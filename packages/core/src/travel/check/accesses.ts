@@ -4,7 +4,7 @@ import { type Comparison, lookAtHome } from './comparison.ts';
 import { isCompiler } from './compilers.ts';
 import type { Context } from './context.ts';
 import { CopyView, type Target } from './copy-view.ts';
-import { HARMLESS_MISS } from './harmless.ts';
+import { CONDA_PROBE, HARMLESS_MISS } from './harmless.ts';
 import { interpreterIn } from './home-files.ts';
 import { Misses } from './misses.ts';
 import { refusalsOfMoves } from './moves.ts';
@@ -132,6 +132,7 @@ export class Accesses {
         } else this.writes.remove(path, shown);
         break;
       case 'refused': {
+        if (this.#isCondaProbe(path)) break;
         // Only a read-only mount keeps an owner from changing a file's mode, or anybody from removing it.
         const mayDoMore = this.context.home.entryAt(path)?.isUsers || this.writes.isPermitted(parentOf(path));
         if (mayDoMore && !this.context.places.isInWritableMount(path)) this.#refused(path);
@@ -231,6 +232,11 @@ export class Accesses {
     if (path === undefined) return;
     if (!path.startsWith('/') || depth === MAX_INTERPRETERS) this.#untraceable(`#!${path}`);
     else this.#check({ kind, path, followsLink: true }, depth + 1);
+  }
+
+  #isCondaProbe(path: string): boolean {
+    const base = path.slice(0, -CONDA_PROBE.length);
+    return path.endsWith(CONDA_PROBE) && this.context.home.entryAt(`${base}/condabin`) !== undefined;
   }
 
   #checkRefusal(path: string): void {

@@ -16,11 +16,21 @@ export const HARMLESS_MISS = within(
   ...SYSTEM_LOG,
   '/etc/(nsswitch.conf|host.conf|resolv.conf|gai.conf|netsvc.conf|userdb)',
   '/selinux',
+  '(/var)?/run/utmp',
   '/etc/(selinux|gcrypt|gnutls|system-fips|ld.so.nohwcap)',
 );
 
-/** Packages remember where they were built. Such a path counts as missing on every node if it is missing here. */
-export const BUILD_DIRECTORY = within('/home/conda/feedstock_root', '/croot', '/build', '/builddir');
+/**
+ * No node has these unless all do. Packages remember where they were built, and an empty variable before a file's name
+ * leads to the root, as it does in Lmod.
+ */
+export const STRAY_PATH = within(
+  ...['/home/conda/feedstock_root', '/croot', '/build', '/builddir'],
+  ...['/[^/]+.(lua|so)', '/[^/]+/init.lua'],
+);
+
+/** Conda tries this file to learn whether its base is writable, which decides only where new environments go. */
+export const CONDA_PROBE = '/conda-meta/history';
 
 export const HARMLESS_SOCKET = within(...NAME_SERVICES, ...SYSTEM_LOG);
 
@@ -31,7 +41,7 @@ export const GPU_PATH = /^\/(dev\/(nvidia|dri|kfd|dxg)|proc\/driver\/nvidia|sys\
 
 const BYTECODE = new RegExp(`/__pycache__(/[^/]+\\.${anyOf('pyc', 'nbi', 'nbc')}(\\.[\\w.]+)?)?$`);
 const IN_CACHE_HOME = within('/(fontconfig|lmod|matplotlib|numba|pip|mesa_shader_cache)');
-const IN_HOME = within('/.lmod.d/.cache', '/.nv/ComputeCache', '/.triton/cache');
+const IN_HOME = within('/.fontconfig', '/.lmod.d/.cache', '/.nv/ComputeCache', '/.triton/cache');
 const PARENTS_IN_HOME = ['.lmod.d', '.nv', '.triton', '.config', '.config/matplotlib'];
 
 /** The caches of one user, which are neither checked nor delivered. */

@@ -212,7 +212,7 @@ describe('what a copy listed', () => {
 });
 
 describe('what a copy missed', () => {
-  const upwards = ['/scratch/ada/p/.git', '/scratch/ada/.git', '/scratch/.git', '/.git'];
+  const upwards = ['/home/ada/.git/HEAD', '/home/.git/HEAD', '/.git/HEAD'];
   cases([
     [
       'a file that home lacks too',
@@ -279,17 +279,23 @@ describe('what a copy missed', () => {
     ],
     [
       'one name in each directory up to the root',
-      {
-        files: { '/scratch/ada/p': 'DIR' },
-        did: upwards.map((path) => `missed ${path}`).join(', '),
-        rules: { shared: ['/scratch/ada'] },
-      },
+      { did: upwards.map((path) => `missed ${path}`).join(', ') },
       'accepted',
     ],
     [
       'the directory of caches, without making it',
       { files: { '/home/ada/.cache': 'DIR' }, did: 'missed /home/ada/.cache' },
       'not-allowed /home/ada/.cache',
+    ],
+    [
+      'one name in two directories that are far apart',
+      { did: 'missed /home/ada/local, missed /local' },
+      'cannot-check /local',
+    ],
+    [
+      'what Lmod seeks in the root',
+      { did: 'missed /Optiks.lua, missed /Optiks/init.lua, missed /selinux' },
+      'accepted',
     ],
     ['a GPU, with none', { did: 'missed /dev/nvidia0' }, 'missed-device /dev/nvidia0'],
     ['a GPU, by a pattern', { did: 'listed /dev' }, 'missed-device /dev'],
@@ -368,6 +374,19 @@ describe('what a copy wrote', () => {
       'over a file with two names, by a rename',
       { files: { data: { text: 'x', hasOtherNames: true } }, did: 'renamed-to data', left: { data: 'y' } },
       'accepted',
+    ],
+    [
+      "in vain, as conda does to probe the user's base",
+      {
+        files: { '/apps/condabin': 'DIR', '/apps/conda-meta/history': '' },
+        did: 'refused /apps/conda-meta/history',
+      },
+      'accepted',
+    ],
+    [
+      "in vain, as conda does to change the user's environment",
+      { files: { '/apps/conda-meta/history': '' }, did: 'refused /apps/conda-meta/history' },
+      'writes-software /apps/conda-meta/history',
     ],
     ['a new database', { did: 'updated db, locked! db', left: { db: 'x' } }, 'accepted'],
     [

@@ -2,7 +2,7 @@ import { SANDBOX_DIRS, TEMPORARY_DIRS } from '@intertie/protocol';
 import { isWithin, type PathRules } from '../rules/path-rules.ts';
 import { COPY_DIR } from '../submission/slurm-use.ts';
 import type { FinishedCopy } from './finished-copy.ts';
-import { BUILD_DIRECTORY, Caches } from './harmless.ts';
+import { Caches, STRAY_PATH } from './harmless.ts';
 import { ancestorsOf } from './paths.ts';
 
 const KERNEL = /^\/(proc|sys|dev)(\/|$)/;
@@ -98,7 +98,7 @@ export class Places {
 
   /** Whether a path that is missing on this login node is missing on a compute node too. */
   isCheckable(path: string): boolean {
-    return this.rules.isCheckable(path) || this.sourceOf(path) === 'system' || BUILD_DIRECTORY.test(path);
+    return this.rules.isCheckable(path) || this.sourceOf(path) === 'system' || STRAY_PATH.test(path);
   }
 
   #mountOf(path: string): string | undefined {
