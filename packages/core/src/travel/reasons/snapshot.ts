@@ -58,6 +58,6 @@ export const SNAPSHOT_REASONS = {
   }),
   'writes-version-control': (path) => ({
     reason: `It writes ${path}, and no partner may change the files of version control.`,
-    cure: 'Commit after the job, or in a job of its own.',
+    cure: 'Commit after the job, or in a job of its own. With GIT_OPTIONAL_LOCKS=0, `git status` writes nothing.',
   }),
 } satisfies Record<string, ReasonWording>;
