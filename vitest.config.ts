@@ -7,6 +7,8 @@ const SLOW = [
   'packages/execution/src/batch/slurm/{slurm-backend,guest-disk}.test.ts',
   'packages/execution/src/runtime/mounts/mounts.test.ts',
   'packages/execution/src/tracing/tracing.test.ts',
+  'packages/execution/src/system/identity-probe.test.ts',
+  'test/{system-image,node-systems}.test.ts',
   'packages/execution/src/attempt/traced-copy.test.ts',
   'test/travelling-jobs/*.test.ts',
   'test/{grids,sbatch-against-slurm,dashboard,dashboard-*}.test.ts',
