@@ -35,6 +35,12 @@ test('the doctor says at once that no worker has a tag', async () => {
   expect(stdout).toMatch(/failed +tag absent: No worker that is connected has its paths/);
 });
 
+test("the pool advertises its workers' system", async () => {
+  const systemsAt = async (site) => (await site.client.site()).nodeClasses.map(({ system }) => system);
+  await expect.poll(() => systemsAt(net.b)).toEqual([expect.any(String)]);
+  await expect.poll(() => systemsAt(net.a)).toEqual(await systemsAt(net.b));
+});
+
 test('a task that fails everywhere is tried on two workers, or one under --at-most-once, and moves no rating', async () => {
   const failed = (attempts) => Array(6).fill({ state: 'failed', cause: 'exit-code', attempts });
   expect(await net.ended(await net.submit('--array 1-6 --local-only', 'exit 1'))).toMatchObject(failed(2));

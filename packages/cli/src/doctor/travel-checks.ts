@@ -15,6 +15,8 @@ import { difference, uniq } from 'es-toolkit';
 import { imageProblem } from '../travel/system/image-problem.ts';
 
 const POLL_MS = 500;
+/** Nodes that have no fingerprint never answer with one, however long the test jobs may take. */
+const MAX_PROBE_WAIT_MS = 30_000;
 const PUBLISH = 'Run `intertie system-image publish`.';
 
 export async function checkTravel(
@@ -24,7 +26,7 @@ export async function checkTravel(
   timeoutMs: number,
 ): Promise<Finding[]> {
   if (site.backend.kind !== 'slurm' || site.backend.problem) return [];
-  const policy = await policyWithSystems(client, timeoutMs);
+  const policy = await policyWithSystems(client, Math.min(timeoutMs, MAX_PROBE_WAIT_MS));
   if (!policy) return [];
   if (!policy.enabled) return [ok('travel', 'It is turned off, so the jobs of `intertie sbatch` stay here.')];
   const partners = peers.filter(({ name, takesGuests }) => takesGuests && site.forwardsTo.includes(name));

@@ -143,4 +143,26 @@ export const HOST: Requirement[] = [
   }),
 
   unobservable('HOST-16', 'keep a tag from the members that may not use it', 'it takes a third party'),
+
+  tested(
+    'HOST-17',
+    'decline a task that needs a system or a CPU model which it does not advertise',
+    async (peer) => {
+      const { origin, transcript } = peer;
+      const nodes = transcript.ofKind('advert').at(-1)?.profile.nodeClasses ?? [];
+      assume(
+        nodes.some(({ system, cpuModel }) => system ?? cpuModel),
+        'it advertises no system and no CPU model',
+      );
+      for (const need of [{ system: 'made-up' }, { cpuModel: 'made-up' }]) {
+        const needs = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [], ...need };
+        const guest = origin.draft('true', { work: { needs }, task: { committed: false } });
+        expectKind(
+          await given(origin.offer(guest)),
+          'declined',
+          'an offer that needs a made-up system or CPU',
+        );
+      }
+    },
+  ),
 ];

@@ -21,7 +21,17 @@ async function spool() {
     { isClaimed: () => false, users: () => [] },
   ];
   const collector = () =>
-    new GarbageCollector(engine, store, blobStores, new ManifestCache(), trees, attempts, claims, silent);
+    new GarbageCollector(
+      engine,
+      store,
+      blobStores,
+      new ManifestCache(),
+      trees,
+      attempts,
+      claims,
+      { published: undefined },
+      silent,
+    );
   const sweep = () => collector().deleteUnusedFiles(new AbortController().signal);
   return { store, blobStores, live, collector, sweep };
 }
