@@ -11,7 +11,7 @@ import {
 } from '@intertie/api';
 import { STARTUP_FILES } from '@intertie/core';
 import { type Finding, ok, warning } from '@intertie/execution';
-import { difference, uniq } from 'es-toolkit';
+import { difference, groupBy, uniq } from 'es-toolkit';
 import { imageProblem } from '../travel/system/image-problem.ts';
 
 const POLL_MS = 500;
@@ -67,8 +67,10 @@ function checkSystems({ systems }: TravelPolicy): Finding {
       'No compute node has said which system it runs, so the jobs of `intertie sbatch` stay here.',
       "See whether a job called intertie-probe waits in squeue, or the daemon's log says that Slurm refused it. Nodes need dpkg or rpm, and the spool.",
     );
-  const each = systems.map(({ partition, system }) => `${system} in ${partition}`);
-  return ok('travel', `The compute nodes run ${each.join(', ')}.`);
+  const each = Object.entries(groupBy(systems, ({ system }) => system)).map(
+    ([system, homes]) => `${system} in ${homes.map(({ partition }) => partition).join(', ')}`,
+  );
+  return ok('travel', `The compute nodes run ${each.join('; ')}.`);
 }
 
 function checkExports({ exported }: TravelPolicy): Finding[] {

@@ -149,11 +149,8 @@ export const HOST: Requirement[] = [
     'decline a task that needs a system or a CPU model which it does not advertise',
     async (peer) => {
       const { origin, transcript } = peer;
-      const nodes = transcript.ofKind('advert').at(-1)?.profile.nodeClasses ?? [];
-      assume(
-        nodes.some(({ system, cpuModel }) => system ?? cpuModel),
-        'it advertises no system and no CPU model',
-      );
+      const features = transcript.ofKind('advert').at(-1)?.profile.features;
+      assume(features?.includes('tracing') === true, 'it does not advertise tracing');
       for (const need of [{ system: 'made-up' }, { cpuModel: 'made-up' }]) {
         const needs = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [], ...need };
         const guest = origin.draft('true', { work: { needs }, task: { committed: false } });

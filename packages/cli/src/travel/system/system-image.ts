@@ -12,6 +12,8 @@ import { realPathSoFar } from '../allow/real-paths.ts';
 
 /** Uploads the system that lies in `rootDir`, and makes it the site's image. */
 export async function publishSystemImage(client: Client, rootDir: string): Promise<SystemImageStatus> {
+  // Only an administrator may ask this, so anybody else is refused before a long upload.
+  await client.users();
   const [, root] = attempt(() => realpathSync(rootDir));
   if (!root)
     throw new UserError(`There is no directory ${rootDir}. Give the root file system of a compute node.`);
