@@ -3,6 +3,7 @@
 import { closeSync, readdirSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { readProc } from '@intertie/common';
 import { STOP_SIGNALS } from '../../process/interruption.ts';
 import { TravelState } from '../state/travel-state.ts';
@@ -37,6 +38,8 @@ async function waitForLease(state: TravelState, lease: AgentLease): Promise<bool
   return true;
 }
 
+// V8 would let the heap grow to several times what a large snapshot needs.
+setFlagsFromString('--heap-growing-percent=20');
 closeInheritedFiles();
 process.umask(0o077);
 const state = new TravelState(process.argv[2] ?? '');

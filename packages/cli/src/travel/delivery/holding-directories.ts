@@ -7,8 +7,6 @@ import { attempt } from 'es-toolkit';
 import { isInside } from '../../files/paths.ts';
 import { privateDirectory } from '../state/travel-state.ts';
 
-export const HOLDING_PREFIX = STAGING_PREFIX;
-
 /** The rename of a directory fails so across file systems, and across projects that have quotas. */
 const ELSEWHERE = ['EXDEV', 'EACCES', 'EPERM', 'EROFS'];
 
@@ -72,12 +70,12 @@ export class HoldingDirectories {
   }
 
   #birthplace(target: string): string {
-    return join(target, `${HOLDING_PREFIX}${this.name}.new`);
+    return join(target, `${STAGING_PREFIX}${this.name}.new`);
   }
 
   #candidatesFor(target: string): HoldingDirectory[] {
     const root = this.allowed.find((dir) => isInside(dir, target)) ?? target;
-    const hidden = [root, target].map((dir) => join(dir, HOLDING_PREFIX + this.name));
+    const hidden = [root, target].map((dir) => join(dir, STAGING_PREFIX + this.name));
     return [join(this.replacedDir, this.name), ...hidden].map((path) => {
       const link = join(this.replacedDir, `${this.name}.${this.#candidates.size}`);
       const holding =

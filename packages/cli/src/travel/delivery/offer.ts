@@ -13,13 +13,14 @@ import {
   planDelivery,
   planShrinking,
   type SlurmTask,
+  STAGING_PREFIX,
   type TravelRules,
 } from '@intertie/core';
 import { attempt, memoize, sumBy } from 'es-toolkit';
 import { isInside } from '../../files/paths.ts';
 import { privateDirectory, type TravelState } from '../state/travel-state.ts';
 import type { Download } from './download.ts';
-import { HOLDING_PREFIX, HoldingDirectories } from './holding-directories.ts';
+import { HoldingDirectories } from './holding-directories.ts';
 import { busyLink, lockDir, replacedDir } from './layout.ts';
 import { Delivery, deliveriesOf } from './record.ts';
 import { deliverScript, jobScript } from './scripts/deliver.ts';
@@ -133,7 +134,7 @@ function makeKeptDirectories({ targets }: DeliveryPlan, { stages }: Staged): voi
 function reasonFor(error: unknown, { targets }: DeliveryPlan): HomeReason | undefined {
   if (error instanceof StagingError) return error.reason;
   const { path = targets[0]?.path ?? 'the home directory', syscall } = error as NodeJS.ErrnoException;
-  const subject = path.split(`/${HOLDING_PREFIX}`)[0];
+  const subject = path.split(`/${STAGING_PREFIX}`)[0];
   if (['ENOSPC', 'EDQUOT', 'EFBIG'].includes(errorCode(error) ?? ''))
     return { kind: 'no-room-for-result', subject };
   return syscall && 'path' in (error as object) ? { kind: 'cannot-stage', subject } : undefined;

@@ -1,10 +1,10 @@
 import { lstatSync, readlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { removeTrees } from '@intertie/common';
+import { STAGING_PREFIX } from '@intertie/core';
 import type { TravelState } from '../state/travel-state.ts';
 import { namesIn } from './claims.ts';
 import { fileSystemTimeUs } from './file-system-clock.ts';
-import { HOLDING_PREFIX } from './holding-directories.ts';
 import { replacedDir } from './layout.ts';
 
 const KEPT_FOR_MS = 7 * 24 * 3_600_000;
@@ -19,7 +19,7 @@ export async function sweepDeliveries(state: TravelState): Promise<void> {
     const path = join(dir, name);
     const linked = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? [readlinkSync(path)] : [];
     // A holding directory was last changed when its delivery ended.
-    const paths = [...linked.filter((target) => basename(target).startsWith(HOLDING_PREFIX)), path];
+    const paths = [...linked.filter((target) => basename(target).startsWith(STAGING_PREFIX)), path];
     const isOld = (each: string): boolean =>
       (lstatSync(each, { throwIfNoEntry: false })?.mtimeMs ?? 0) < oldestMs;
     if (paths.every(isOld)) await removeTrees(paths);

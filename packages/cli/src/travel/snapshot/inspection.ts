@@ -4,10 +4,11 @@ import { dirname } from 'node:path';
 import { combinedAbi, type Listing } from '@intertie/core';
 import { attempt } from 'es-toolkit';
 import { holdsPrivateKey, mayBeKeyFile } from '../../files/credentials.ts';
-import { FileIndex } from '../../files/file-index.ts';
+
 import { CacheRecord } from '../../files/user-cache.ts';
 import { readElf } from '../../programs/elf.ts';
 import { mayBeProgram } from '../../programs/program-needs.ts';
+import { KnownHashes } from './known-hashes.ts';
 import { pause } from './pause.ts';
 import { headOf } from './pinned.ts';
 
@@ -43,12 +44,13 @@ export async function inspectSoftware(
 }
 
 export async function inspect(top: string, listing: Listing): Promise<Inspection> {
-  const index = new FileIndex(top);
+  // A private key is never added to these.
+  const hashes = new KnownHashes(top);
   const inspection: Inspection = { keys: [], unread: [], libraryPaths: [] };
   const libraryPaths = new Set<string>();
   for (const [path, { type, isComplete, bytes, mode, version }] of listing) {
     if (type !== 'file' || !isComplete) continue;
-    if (mayBeKeyFile(path, bytes) && !index.hashOf(path, { stamp: version })) {
+    if (mayBeKeyFile(path, bytes) && !hashes.get(path, version)) {
       const content = headOf(path, bytes);
       if (!content) inspection.unread.push(path);
       else if (holdsPrivateKey(content)) inspection.keys.push(path);

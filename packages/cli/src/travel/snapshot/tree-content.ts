@@ -5,12 +5,13 @@ import type { Listing, SnapshotEntry } from '@intertie/core';
 import { type Blob, type ManifestEntry, TREE_ROOT } from '@intertie/protocol';
 import { attempt, attemptAsync } from 'es-toolkit';
 import { holdsPrivateKey, mayBeKeyFile } from '../../files/credentials.ts';
-import { FileIndex } from '../../files/file-index.ts';
+
 import { stampOf } from '../../files/file-version.ts';
 import { type Chunks, hashOf } from '../../files/hash.ts';
 import type { BlobReader } from '../../files/upload.ts';
 import type { TreeContent } from '../../trees/tree-source.ts';
 import type { HomeReader } from './home-reader.ts';
+import { KnownHashes } from './known-hashes.ts';
 import { pause } from './pause.ts';
 import { openFile } from './pinned.ts';
 
@@ -21,39 +22,47 @@ type Timing = Pick<HomeReader, 'settlesAtMs' | 'unversioned'>;
 export async function readTree(top: string, listing: Listing, timing: Timing): Promise<TreeContent> {
   // A timer may fire a little early.
   while (performance.now() < timing.settlesAtMs) await sleep(timing.settlesAtMs - performance.now());
-  const index = new FileIndex(top);
+  const hashes = new KnownHashes(top);
   const entries: ManifestEntry[] = [];
   const firstNames = new Map<string, ManifestEntry>();
   let hasChanged = false;
   for (const [path, entry] of listing) {
-    const { type, mode, mtimeUs, bytes, link, isComplete, version } = entry;
-    const shown: ManifestEntry = {
-      path: TREE_ROOT + path.slice(top.length),
-      executable: false,
-      mode,
-      mtimeUs,
-    };
+    const isSent = entry.type === 'file' && entry.isComplete;
+    const content = isSent
+      ? await contentOf(path, entry, timing.unversioned.has(path) ? undefined : hashes)
+      : undefined;
+    const shown = manifestEntryOf([TREE_ROOT, path.slice(top.length)].join(''), entry, content);
     entries.push(shown);
-    if (type === 'link') Object.assign(shown, { link, mode: undefined });
-    else if (type === 'directory') shown.unlisted = !isComplete || undefined;
-    else {
-      shown.executable = (mode & 0o100) !== 0;
-      if (isComplete)
-        shown.content = await contentOf(path, entry, timing.unversioned.has(path) ? undefined : index);
-      if (!shown.content) shown.unsentBytes = bytes;
-      hasChanged ||= isComplete && !shown.content;
-      if (!entry.hasOtherNames || !shown.content) continue;
-      const first = firstNames.get(version);
-      if (first?.content?.hash === shown.content.hash) shown.hardLink = first.path;
-      else firstNames.set(version, shown);
+    hasChanged ||= isSent && !content;
+    if (content && entry.hasOtherNames) {
+      const first = firstNames.get(entry.version);
+      // Some file systems give one inode number to different files.
+      if (first?.content?.hash === content.hash) shown.hardLink = first.path;
+      else firstNames.set(entry.version, shown);
     }
     await pause();
   }
-  index.save();
+  hashes.index.save();
+  return contentFrom(top, entries, hasChanged);
+}
+
+function manifestEntryOf(path: string, entry: SnapshotEntry, content: Blob | undefined): ManifestEntry {
+  const { type, mode, mtimeUs, bytes, link, isComplete } = entry;
+  if (type === 'link') return { path, executable: false, mtimeUs, link };
+  if (type === 'directory')
+    return { path, executable: false, mode, mtimeUs, unlisted: !isComplete || undefined };
+  const executable = (mode & 0o100) !== 0;
+  return content
+    ? { path, executable, mode, mtimeUs, content }
+    : { path, executable, mode, mtimeUs, unsentBytes: bytes };
+}
+
+/** This is a function of its own, so that the result keeps no index in memory. */
+function contentFrom(top: string, entries: ManifestEntry[], hasChanged: boolean): TreeContent {
   return {
     entries,
     hasChanged,
-    forgetHashes: () => new FileIndex(top).discard(),
+    forgetHashes: () => new KnownHashes(top).index.discard(),
     async *readBlobs(wanted: ReadonlySet<string>): ReturnType<BlobReader> {
       for (const { path, content } of entries) {
         if (!content || !wanted.has(content.hash)) continue;
@@ -73,12 +82,12 @@ export async function readTree(top: string, listing: Listing, timing: Timing): P
 async function contentOf(
   path: string,
   { bytes, version }: SnapshotEntry,
-  index: FileIndex | undefined,
+  hashes: KnownHashes | undefined,
 ): Promise<Blob | undefined> {
-  const hash = index?.hashOf(path, { stamp: version });
+  const hash = hashes?.get(path, version);
   if (hash) return { hash, bytes };
   const [error, content] = await attemptAsync(() => hashOf(chunksOf(path, 0, bytes, version)));
-  if (content) index?.add(path, { stamp: version }, content.hash);
+  if (content) hashes?.set(path, version, content.hash);
   else if (attempt(() => stampOf(lstatSync(path, { bigint: true })))[1] === version) throw error;
   return content ?? undefined;
 }
