@@ -3,7 +3,6 @@ import { accessSync, constants, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { replaceFile } from '@intertie/common';
 import {
-  gresOf,
   type HomeReason,
   type JobUpdate,
   obstacleToShrinking,
@@ -61,7 +60,7 @@ export async function tryShrinking(options: string[]): Promise<Restorable> {
   // Should this process die, the job runs by itself in the end. A held one would stay for ever.
   const own = [
     '--parsable',
-    '--job-name=intertie-probe',
+    '--job-name=intertie-shrink-test',
     '--begin=now+600',
     '--no-requeue',
     '--output=/dev/null',
@@ -92,7 +91,8 @@ const asked = new Map<string, Promise<Restorable>>();
 
 /** The answer is kept for a week, for each partition, QOS and kind of generic resource. */
 export function restorableFor(state: TravelState, { fields }: SlurmTask): Promise<Restorable> {
-  const gres = gresOf(fields.TresPerNode).join();
+  // Slurm prints "gres:gpu:2" or "gres/gpu:2", and takes "gpu:2".
+  const gres = fields.TresPerNode?.replace(/(?<=^|,)gres[:/]/g, '');
   const named = { partition: fields.Partition, account: fields.Account, qos: fields.QOS, gres };
   const options = Object.entries(named).flatMap(([name, value]) =>
     value && value !== '(null)' ? `--${name}=${value}` : [],
@@ -130,7 +130,7 @@ async function qosWithMinimum({ fields }: SlurmTask): Promise<string | undefined
     .map(([, , qos]) => qos);
   const wanted = `qos=${[fields.QOS, ...names].join()}`;
   const limits = await runSlurm('scontrol', ['--oneliner', 'show', 'assoc_mgr', 'flags=qos', wanted]);
-  return /^QOS=([^(\s]+).* MinTRESPJ=(?!cpu=1\s)\w/m.exec(limits)?.[1];
+  return /^QOS=([^(\s]+).* MinTRESPJ=\S*=(?!1\b)\d/m.exec(limits)?.[1];
 }
 
 /** Why no result could be delivered to this job any sooner than the job would run. */

@@ -38,6 +38,7 @@ export function obstacleToShrinking({ fields }: SlurmTask): HomeReason | undefin
     '--exclusive': fields.OverSubscribe === 'NO' || /USER|MCS|TOPO/.test(fields.OverSubscribe ?? ''),
     '--ntasks-per-node': isMany(perNode),
     '--ntasks-per-socket': isMany(perSocket),
+    '--gpus-per-socket': hasGres('TresPerSocket'),
     '--cpus-per-gpu': hasGres('CpusPerTres'),
     '--mem-per-gpu': hasGres('MemPerTres'),
     [`--mem=${SHRUNK_MEMORY_MB}M`]: megabytesOf(fields.MinMemoryNode) === SHRUNK_MEMORY_MB,
@@ -68,12 +69,11 @@ export function planShrinking(
   for (const [name, count] of Object.entries(counts)) if (Number(count) > 1) change(name, Number(count), 1);
   const memory = fields.MinMemoryCPU === undefined ? 'MinMemoryNode' : 'MinMemoryCPU';
   restore[memory] = megabytesOf(fields[memory]);
-  const gres = gresOf(fields.TresPerNode);
-  if (gres.length > 0) change('Gres', gres.join(), gres.map(noneOf).join());
-  for (const name of ['TresPerJob', 'TresPerTask', 'TresPerSocket']) {
-    const all = fields[name]?.split(',') ?? [];
-    const generic = all.filter((one) => one.startsWith('gres'));
-    if (generic.length > 0) change(name, all.join(), generic.map(noneOf).join());
+  // A job cannot give up its last GPU. After Gres=gpu:0, Slurm lists it with none and still waits for all of them.
+  for (const name of ['TresPerNode', 'TresPerJob']) {
+    const all = fields[name] ?? '';
+    const oneOfEach = all.replace(/(?<=[:=])\d+[KMGT]?(?=,|$)/g, '1');
+    if (oneOfEach !== all) change(name, all, oneOfEach);
   }
   if (minutes !== undefined && minutes < minutesOf(fields.TimeLimit)) {
     if (Number.isFinite(minutesOf(fields.TimeMin))) change('TimeMin', minutesOf(fields.TimeMin), minutes);
@@ -88,15 +88,6 @@ export function planShrinking(
   // It keeps its own partitions too, and so starts no later than it would have.
   const widened = { ...shrink, Partition: [deliveryPartition, ...partitions].join() };
   return { mark, shrink: [widened, shrink], restore: { ...restore, Partition: partitions.join() } };
-}
-
-/** Slurm prints "gres:gpu:2" or "gres/gpu:2", and takes "gpu:2". */
-export function gresOf(tresPerNode = ''): string[] {
-  return tresPerNode.split(',').flatMap((one) => /^gres[:/](.+)/.exec(one)?.[1] ?? []);
-}
-
-function noneOf(resource: string): string {
-  return resource.replace(/([:=]\d+[KMGT]?)?$/, (count) => (count.startsWith('=') ? '=0' : ':0'));
 }
 
 function megabytesOf(size = '0'): number {

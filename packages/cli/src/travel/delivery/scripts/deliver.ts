@@ -118,7 +118,12 @@ print_logs() { { print_log stdout 3 || print_log stdout 3; } && { print_log stde
 const JOB_FUNCTIONS = `fail() { printf 'intertie: %s\\n' "$1" >&4; exit 1; }
 may_requeue() { [ $run -lt $((first_run + ${MAX_DELIVERY_RESTARTS})) ]; }
 is_shrunk() { [ "\${SLURM_MEM_PER_NODE-}" = ${SHRUNK_MEMORY_MB} ] || { has lowered && ! has restored; }; }
-update() { scontrol update "JobId=$job" "$@" || { sleep 1 && scontrol update "JobId=$job" "$@"; }; }
+update() {
+  for pause in 0.2 1 2 ''; do
+    ! scontrol update "JobId=$job" "$@" || return 0
+    [ -n "$pause" ] && sleep $pause || return 1
+  done
+}
 
 # requeue [FIELD=VALUE...]. Slurm lets a user raise a request only while the job is pending, which it is from the
 # moment of the requeue, although these processes live on for a while.

@@ -1,5 +1,5 @@
 // Slurm's commands over a directory for each job, with a file for each field. They keep the rules that were seen on a
-// real cluster, which test/delivery.test.ts checks there.
+// real cluster, which test/travelling-jobs/delivery.test.ts checks there.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
