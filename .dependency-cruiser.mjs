@@ -53,7 +53,7 @@ const LAYERS = {
     'gateway',
   ],
 
-  files: ['io', 'space', 'blobs', 'trees', 'cache', 'outputs', 'transfer'],
+  files: ['io', 'space', 'blobs', 'outputs', 'trees', 'cache', 'transfer'],
 
   execution: [
     'spool',

@@ -35,7 +35,7 @@ import { readTrace } from '../tracing/read-trace.ts';
 
 const NO_DIFFERENCES: Differences = { written: [], removed: [], sideEffects: [] };
 
-/** The task's mounts with their entries. An image is left out, since it is large, and is neither partial nor writable. */
+/** The task's mounts with their entries. An image is left out, since it is large and never writable. */
 export async function givenTreesOf({ mounts = [] }: Launch, blobStore: BlobStore): Promise<GivenTree[]> {
   const trees: GivenTree[] = [];
   for (const { path, tree } of mounts)

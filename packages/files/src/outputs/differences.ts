@@ -61,31 +61,22 @@ export async function storeDifferences(copies: FinishedCopies, blobStore: BlobSt
     blobs.set(inode, await blobStore.importFile(join(root, path))),
   );
 
-  const entryOf = ([path, { type, inode, mode, mtimeUs, bytes, link }]: [
-    string,
-    ListedFile,
-  ]): ManifestEntry => {
-    if (type === 'link') return { path, executable: false, link, mtimeUs };
-    const entry = {
-      path,
-      executable: type === 'file' && (mode & 0o100) !== 0,
-      mode: mode & PERMISSIONS,
-      mtimeUs,
-    };
-    if (type === 'directory') return entry;
-    if (unsent.has(path)) return { ...entry, unsentBytes: bytes };
+  const contentOf = (path: string, { inode, bytes }: ListedFile): Partial<ManifestEntry> => {
     const first = firstNames.get(inode) ?? path;
-    const givenHash = before.get(first)?.hash;
-    const content = blobs.get(inode) ?? (givenHash === undefined ? undefined : { hash: givenHash, bytes });
-    return content
-      ? { ...entry, content, hardLink: first === path ? undefined : first }
-      : { ...entry, unsentBytes: bytes };
+    const hash = written.has(first) ? blobs.get(inode)?.hash : before.get(first)?.hash;
+    if (hash === undefined) return { unsentBytes: bytes };
+    return { content: { hash, bytes }, hardLink: first === path ? undefined : first };
   };
-  return {
-    written: [...written].map(entryOf).sort((a, b) => (a.path < b.path ? -1 : 1)),
-    removed,
-    sideEffects,
-  };
+  const entries = [...written].map(([path, now]) => ({
+    ...entryOf(path, now),
+    ...(now.type === 'file' && contentOf(path, now)),
+  }));
+  return { written: entries.sort((a, b) => (a.path < b.path ? -1 : 1)), removed, sideEffects };
+}
+
+function entryOf(path: string, { type, mode, mtimeUs, link }: ListedFile): ManifestEntry {
+  const executable = type === 'file' && (mode & 0o100) !== 0;
+  return { path, executable, mode: type === 'link' ? undefined : mode, mtimeUs, link };
 }
 
 /** A task can set a file's modification time back, but not its change time. A directory has no bytes to hide. */
