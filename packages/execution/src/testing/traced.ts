@@ -40,11 +40,12 @@ function writeTree(path, source, files) {
  * Starts a bash script under real strace and bubblewrap, with `files` in its writable directory /w and `data` in the
  * read-only /data. Its /etc/resolv.conf is missing and its network is its own, so it reaches nothing.
  */
-export async function startTraced(script, files = {}, data = {}) {
+export async function startTraced(script, files = {}, data = {}, { isDiskFull = false } = {}) {
   const dir = new AttemptDir(scratchDir());
   const at = (name) => join(dir.root, name);
   const trees = [writeTree('/w', at('w'), files), writeTree('/data', at('data'), data)];
   mkdirSync(at('tmp'));
+  if (isDiskFull) symlinkSync('/dev/full', dir.path('trace-log'));
   writeFileSync(at('filter'), guestFilter({ limitsSysv: true, isTraced: true }));
   writeFileSync(at('hosts'), '127.0.0.1 localhost\n::1 localhost\n');
   const options = [

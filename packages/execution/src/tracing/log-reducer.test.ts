@@ -63,6 +63,7 @@ test('a process that is killed in a call may have made it', () => {
     3 newfstatat(AT_FDCWD, "y",  <unfinished ...>
     4 ???( <unfinished ...>
     3 <... newfstatat resumed> <unfinished ...>) = ?
+    2 <... openat resumed>) = -1 (errno 18446744073709551359)
     2 +++ exited with 0 +++
     4 +++ exited with 0 +++`;
   expect(reduce(log)).toEqual(['appended /w/x']);

@@ -1,13 +1,14 @@
 import { createReadStream } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
+import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { noop } from 'es-toolkit';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
 import type { TracedCalls } from './findings.ts';
 import type { GivenTree } from './given-files.ts';
 import { LogReducer } from './log-reducer.ts';
 import { TraceError } from './strace-text.ts';
 
-/** No guest may keep the gateway busy for longer. An ordinary log of the greatest length takes less. */
+/** No guest may keep the gateway busy for longer. */
 const MAX_BUSY_MS = 5 * 60_000;
 
 /**
@@ -21,15 +22,14 @@ export async function readTrace(
 ): Promise<TracedCalls> {
   const reducer = new LogReducer(trees);
   try {
-    await pipeline(createReadStream(dir.path('trace-log')), createGunzip(), async (chunks) => {
-      let busyMs = 0;
-      for await (const chunk of chunks) {
-        const beganMs = performance.now();
-        reducer.write(chunk.toString('latin1'));
-        busyMs += performance.now() - beganMs;
-        if (busyMs > MAX_BUSY_MS) throw new TraceError('the log takes too long to read');
-      }
-    });
+    let busyMs = 0;
+    // An error of either stream ends the loop, so the callback has nothing to do.
+    for await (const chunk of pipeline(createReadStream(dir.path('trace-log')), createGunzip(), noop)) {
+      const beganMs = performance.now();
+      reducer.write(chunk.toString('latin1'));
+      busyMs += performance.now() - beganMs;
+      if (busyMs > MAX_BUSY_MS) throw new TraceError('the log takes too long to read');
+    }
     return reducer.finish(true);
   } catch (error) {
     onProblem?.((error as Error).message);

@@ -7,7 +7,7 @@ export class TraceError extends Error {}
 export interface Call {
   name: string;
   args: string[];
-  /** Such as "0" or "3</etc/passwd>". It is "?" if the process died before the call returned. */
+  /** Such as "0", "-1" or "3</etc/passwd>". It is "?" if the process died before the call returned. */
   result: string;
   /** Such as "ENOENT". Absent unless the call failed. */
   error?: string;
@@ -16,7 +16,8 @@ export interface Call {
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
 /** Strings and descriptors' paths are single tokens, because they may hold commas and brackets. */
 const TOKEN = new RegExp(String.raw`${STRING}|(?<=[\dD])<[^<>]+>|[,()[\]{}]`, 'g');
-const RESULT = /^ += (?:(?:-1|\?) (E[A-Z\d_]+)\b.*|(\?)(?: <unavailable>)?|(\d.*))$/;
+/** For a thread that dies in a call, strace may print an error with a number that no error has. */
+const RESULT = /^ += (?:(?:-1|\?) (E[A-Z\d_]+)\b.*|(\d.*)|\?(?: <unavailable>)?|-1 \(errno \d{5,}\))$/;
 const ESCAPES: Record<string, string> = { t: '\t', n: '\n', v: '\v', f: '\f', r: '\r', '"': '"', '\\': '\\' };
 
 /** Reads text such as `mkdir("out", 0777) = -1 EEXIST (File exists)`. */
@@ -33,8 +34,8 @@ export function parseCall(text: string): Call {
     args.push(text.slice(from, index).trim());
     from = index + 1;
   }
-  const [, error, unknown, value] = RESULT.exec(text.slice(from)) ?? notUnderstood(text);
-  return { name, args, result: value ?? unknown ?? '-1', error };
+  const [, error, value] = RESULT.exec(text.slice(from)) ?? notUnderstood(text);
+  return { name, args, result: value ?? (error ? '-1' : '?'), error };
 }
 
 /** The value of a whole quoted string. strace puts "..." after one that it has cut short. */

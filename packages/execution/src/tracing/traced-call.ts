@@ -74,10 +74,7 @@ export class TracedCall implements Call {
       return place ? [{ place, through: [], isBlocked: false, isOpenFile: true, followsLink: false }] : [];
     }
     // strace cannot read the path of a process that is killed before its call begins.
-    if (
-      this.error === 'ENAMETOOLONG' ||
-      (this.result === '?' && !this.error && !this.arg(where.path).startsWith('"'))
-    )
+    if (this.error === 'ENAMETOOLONG' || (this.result === '?' && !this.arg(where.path).startsWith('"')))
       return [];
     return this.targetsOf(stringOf(this.arg(where.path)), followsLink, descriptor);
   }

@@ -4,8 +4,8 @@ import type { AttemptDir } from '../spool/attempt-dir.ts';
 import { watchCommand, withheldList } from './early-stop.ts';
 import type { GivenTree } from './given-files.ts';
 
-/** A job that opens ten million files stays within both. */
-export const MAX_LOG = { textBytes: 2 ** 31, storedBytes: 2 ** 28 };
+/** A call takes about 100 bytes of text, and a tenth of that on disk. */
+const MAX_LOG = { textBytes: 2 ** 31, storedBytes: 2 ** 28 };
 /** A hopeless copy goes on for this long, so that the next one can be sent all that it missed meanwhile. */
 const GATHERING_SECONDS = 3;
 

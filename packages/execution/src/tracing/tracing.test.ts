@@ -285,6 +285,11 @@ describe.runIf(canTrace)('the tracer', () => {
     expect([result.code, result.incomplete, ownAccesses(result)]).toEqual([5, false, ['read /w/a']]);
   });
 
+  test('stops a copy whose log cannot be stored', async () => {
+    const copy = await startTraced('while :; do [ -e $RANDOM$RANDOM ]; done', {}, {}, { isDiskFull: true });
+    expect(await copy.ended).toMatchObject({ code: null, incomplete: true });
+  });
+
   test('gives an incomplete trace for a log that is damaged in any way', async () => {
     const { dir, trees, log } = await run('cat a');
     const [text, stored] = [log(), readFileSync(dir.path('trace-log'))];
