@@ -85,6 +85,7 @@ describe('every route', () => {
       'GET /readyz',
       'GET /v1/openapi.json',
       'POST /v1/dashboard/session',
+      'POST /v1/unix-accounts/login',
     ]);
     expect(namesWith('user')).toEqual([
       'GET /v1/events',

@@ -116,10 +116,9 @@ export class TravelSites extends PrivateMachine {
     const written = readFileSync(this.outside(`${dir}/intertie.toml`), 'utf8').replace(/^(#.*)?\n/gm, '');
     this.write(account, `${dir}/intertie.toml`, `${written.replace(/^\[.*\]\n(?![^[])/gm, '')}${toml}\n`);
     await this.startGateway(name);
-    for (const user of users) {
-      const input = await this.administer(name, `users add ${user}`);
-      await this.run(user, `intertie login http://${api}`, { input });
-    }
+    if (backend !== 'slurm') return;
+    const file = portOffset === 0 ? '/etc/intertie/client.toml' : `${slurmDir(name)}/client.toml`;
+    this.write('root', file, await this.administer(name, 'client-config'));
   }
 
   async #startSlurm({ name, cpus }: SiteShape, portOffset: number, accounts: string[]): Promise<void> {
@@ -135,7 +134,11 @@ export class TravelSites extends PrivateMachine {
     );
     if (portOffset > 0)
       for (const account of accounts)
-        this.write(account, `/home/${account}/.profile`, `export SLURM_CONF=${file}\n`);
+        this.write(
+          account,
+          `/home/${account}/.profile`,
+          `export SLURM_CONF=${file} INTERTIE_CLIENT_CONFIG=${dir}/client.toml\n`,
+        );
     await this.run(
       'root',
       `set -e; export SLURM_CONF=${file}; cd ${dir}

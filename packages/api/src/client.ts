@@ -1,5 +1,5 @@
 import { HEARTBEAT_MS, LOG_HEADER, type Page } from './constants.ts';
-import type { Endpoint } from './endpoint.ts';
+import type { AnyEndpoint } from './endpoint.ts';
 import { eventStream } from './event-stream.ts';
 import type * as Api from './schemas/index.ts';
 import { type RequestOptions, type Response, readJson, send } from './transport.ts';
@@ -16,10 +16,10 @@ export interface SubmitOptions {
  * UserError when the address or its certificate is not fit to be sent a token.
  */
 export class Client {
-  readonly #endpoint: () => Endpoint;
+  readonly #endpoint: () => AnyEndpoint;
 
   /** If `endpoint` is a function, it is called for each request, so the address and the token may change. */
-  constructor(endpoint: Endpoint | (() => Endpoint)) {
+  constructor(endpoint: AnyEndpoint | (() => AnyEndpoint)) {
     this.#endpoint = typeof endpoint === 'function' ? endpoint : () => endpoint;
   }
 
@@ -313,6 +313,20 @@ export class Client {
 
   setRole(name: string, role: Api.Role): Promise<Api.UserInfo> {
     return this.#json('PATCH', route`/users/${name}`, { role });
+  }
+
+  /** Says that the Unix account of this name is this user, or that it may not log in. */
+  async setUnixAccount(name: string, admitted: boolean): Promise<void> {
+    await this.#json('PUT', route`/users/${name}/unix-account`, { admitted });
+  }
+
+  accountSettings(): Promise<Api.AccountSettings> {
+    return this.#json('GET', '/unix-accounts');
+  }
+
+  /** Exchanges a MUNGE credential for a token of its Unix account, which lasts for a day. */
+  async logInAccount(credential: string): Promise<string> {
+    return (await this.#json<{ token: string }>('POST', '/unix-accounts/login', { credential })).token;
   }
 
   async removeUser(name: string): Promise<void> {

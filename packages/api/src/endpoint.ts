@@ -3,12 +3,15 @@ import { join } from 'node:path';
 import { daemonPid, SITE_FILES } from '@intertie/common';
 import { UnreachableError } from './errors.ts';
 
-export interface Endpoint {
+export interface Endpoint<Token = string> {
   url: string;
-  token: string;
+  token: Token;
   /** Certificates in PEM form, to trust in place of the usual authorities. */
   ca?: string;
 }
+
+/** A token that is a function is asked for before each request. */
+export type AnyEndpoint = Endpoint<string | (() => Promise<string>)>;
 
 export function isLoopback(host: string): boolean {
   return /^(127(\.\d{1,3}){3}|::1|\[::1\]|localhost)$/i.test(host);

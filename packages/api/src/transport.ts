@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import type { TLSSocket } from 'node:tls';
 import { UserError } from '@intertie/common';
-import { type Endpoint, urlProblem } from './endpoint.ts';
+import { type AnyEndpoint, urlProblem } from './endpoint.ts';
 import { ApiError, UnreachableError } from './errors.ts';
 import type { ErrorReply } from './schemas/common.ts';
 
@@ -26,14 +26,15 @@ const plainAgent = new Agent(KEEP_ALIVE);
 let secureAgent: Agent | undefined;
 
 export async function send(
-  endpoint: Endpoint,
+  endpoint: AnyEndpoint,
   method: string,
   path: string,
   { body, headers, signal, silenceMs }: RequestOptions = {},
 ): Promise<Response> {
-  const { url, token, ca } = endpoint;
+  const { url, ca } = endpoint;
   const problem = urlProblem(url);
   if (problem) throw new UserError(`The gateway's address ${problem}.`);
+  const token = typeof endpoint.token === 'function' ? await endpoint.token() : endpoint.token;
   const target = new URL(`${url.replace(/\/+$/, '')}/v1${path}`);
   const agent = await agentFor(target);
   const options = { method, headers: { ...headers, authorization: `Bearer ${token}` }, agent, ca, signal };

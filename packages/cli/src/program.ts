@@ -28,7 +28,8 @@ Try it on this machine:
   intertie run --array 1-9 -- sh -c 'sleep 1; echo task {index} ran at $INTERTIE_SITE'
   intertie testnet down --dir net
 
-Commands find their gateway through --dir, INTERTIE_DIR, INTERTIE_URL with INTERTIE_TOKEN, or the login.`;
+Commands find their gateway through --dir, INTERTIE_DIR, INTERTIE_URL with INTERTIE_TOKEN, the login,
+or /etc/intertie/client.toml.`;
 
 /** Every command, ready to parse a command line or to be described in the manual. */
 export function buildProgram(): CliCommand {

@@ -71,7 +71,7 @@ export { StrideQueue } from './local-scheduling/stride-queue.ts';
 export { CERTAIN } from './matching/survival.ts';
 export { NO_TRANSFER } from './matching/transfer-model.ts';
 export type { Members } from './membership/members.ts';
-export type { Users } from './membership/users.ts';
+export type { AccountRefusal, Users } from './membership/users.ts';
 export type { Worker, Workers } from './membership/workers.ts';
 export { graphProblem } from './modular/graph.ts';
 export * from './modular/modular-job.ts';

@@ -8,8 +8,11 @@ export const userInfo = z.object({ name: z.string(), role }).meta({ id: 'UserInf
 export type UserInfo = z.output<typeof userInfo>;
 
 export const listedUser = userInfo.extend({
-  hasToken: z.boolean().describe('False once a restore has revoked it.'),
+  hasToken: z
+    .boolean()
+    .describe('False for a user with only a Unix account, and once a restore has revoked it.'),
   suspended: z.boolean().describe('Since a restore or a roll-back, until an admin confirms them.'),
+  unixAccount: z.enum(['admitted', 'refused']).optional().describe('Of the Unix account with this name.'),
 });
 export type ListedUser = z.output<typeof listedUser>;
 
@@ -28,9 +31,24 @@ export type UsersRequest = z.input<typeof usersRequest>;
 
 export const issuedUsers = z.object({
   issued: z.array(issuedUser),
-  skipped: z.array(z.string()).describe('Users with a token, who are left as they were.'),
+  skipped: z.array(z.string()).describe('Users with a token or a Unix account, who are left as they were.'),
   suspended: z.array(z.string()).describe('Admins whose new tokens work only once they are confirmed.'),
 });
 export type IssuedUsers = z.output<typeof issuedUsers>;
 
 export const roleRequest = z.strictObject({ role });
+
+export const unixAccountRequest = z.strictObject({ admitted: z.boolean() });
+
+export const accountLogin = z.strictObject({
+  credential: z.string().describe('From `munge`, with the payload "intertie login".'),
+});
+export const accountToken = z.object({ token: z.string() });
+
+export const accountSettings = z.object({
+  uid: z.int().describe("That of the gateway's own account."),
+  port: z.int().describe('That of api.listen. Zero if it changes at each start.'),
+  secureUrl: z.string().optional().describe('Only with TLS.'),
+  mungeSocket: z.string().optional().describe("Absent for MUNGE's default."),
+});
+export type AccountSettings = z.output<typeof accountSettings>;

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { Client, urlProblem } from '@intertie/api';
 import { UserError } from '@intertie/common';
+import type { ClientConfig } from '../gateway/client-config.ts';
 import { givenDir } from '../gateway/connection.ts';
 import { isToken, readCaCertificate, readToken } from '../gateway/credentials.ts';
 import { hasLogin, loginPath, saveLogin } from '../gateway/saved-login.ts';
@@ -44,6 +45,20 @@ export function addLoginCommands(program: CliCommand): void {
     .action(() => {
       if (!hasLogin()) note('You were not logged in.');
       rmSync(loginPath(), { force: true });
+    });
+
+  program
+    .siteCommand('client-config')
+    .description("Print the site-wide file by which the cluster's users reach this gateway with no token.")
+    .examples('client-config > /etc/intertie/client.toml')
+    .gatewayAction(async (client) => {
+      const { uid, port, secureUrl, mungeSocket } = await client.accountSettings();
+      if (port === 0)
+        throw new UserError("The API's port changes at each start. Set api.listen, and restart the daemon.");
+      const settings: ClientConfig = { url: secureUrl ?? client.url, uid, munge_socket: mungeSocket };
+      for (const [key, value] of Object.entries(settings))
+        if (value !== undefined) print(`${key} = ${JSON.stringify(value)}`);
+      if (!secureUrl) note('The API has no TLS, so only users on this machine can reach it.');
     });
 
   program

@@ -60,7 +60,14 @@ export function addUserCommands(program: CliCommand): void {
       if (json) return printJson(all);
       if (all.length === 0) note('There are no users yet. `intertie users add` makes them.');
       print(
-        ...recordTable(all.map((user) => ({ USER: user.name, ROLE: user.role, TOKEN: tokenState(user) }))),
+        ...recordTable(
+          all.map((user) => ({
+            USER: user.name,
+            ROLE: user.role,
+            TOKEN: tokenState(user),
+            ACCOUNT: user.unixAccount ?? '-',
+          })),
+        ),
       );
       if (all.some(({ suspended }) => suspended))
         note('A restore or a roll-back has suspended users. `intertie confirm` lets them back in.');
@@ -72,6 +79,18 @@ export function addUserCommands(program: CliCommand): void {
     .examples('users role ada admin')
     .addArgument(new Argument('<role>').choices(ROLES))
     .gatewayAction((client, name: string, role: Role) => client.setRole(name, role));
+
+  users
+    .siteCommand('refuse <name>')
+    .description('Refuse the Unix account of this name at once. A token of that name still works.')
+    .examples('users refuse bob')
+    .gatewayAction((client, name: string) => client.setUnixAccount(name, false));
+
+  users
+    .siteCommand('admit <name>')
+    .description("Let the Unix account of this name in as this user, with the user's jobs and role.")
+    .examples('users admit bob')
+    .gatewayAction((client, name: string) => client.setUnixAccount(name, true));
 
   users
     .siteCommand('remove <name>')

@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client, type Endpoint, endpointOf, urlProblem } from '@intertie/api';
+import { type AnyEndpoint, Client, endpointOf, urlProblem } from '@intertie/api';
 import { daemonPid, SITE_FILES, UserError } from '@intertie/common';
 import type { Command } from 'commander';
 import { UsageError } from '../process/errors.ts';
+import { accountEndpoint } from './account-login.ts';
+import { hasClientConfig, readClientConfig } from './client-config.ts';
 import { isToken, readCaCertificate } from './credentials.ts';
 import { hasLogin, savedLogin } from './saved-login.ts';
 import { hasDaemonProcess, isOnFullDisk } from './starting-daemon.ts';
@@ -24,7 +26,7 @@ export function siteDirOf(command: Command): string {
 }
 
 export function isGatewayNamed(dir: string | undefined): boolean {
-  return Boolean(dir || process.env.INTERTIE_URL) || hasLogin();
+  return Boolean(dir || process.env.INTERTIE_URL) || hasLogin() || hasClientConfig();
 }
 
 export async function connect(command: Command): Promise<Client> {
@@ -32,14 +34,15 @@ export async function connect(command: Command): Promise<Client> {
   return dir ? connectLocally(dir) : new Client(remoteEndpoint());
 }
 
-/** The gateway that the environment names, or else that of the saved login. */
-function remoteEndpoint(): Endpoint {
+/** The gateway that the environment names, or else that of the saved login, or else the site's own. */
+function remoteEndpoint(): AnyEndpoint {
   const { INTERTIE_URL: url, INTERTIE_TOKEN: token = '', INTERTIE_CA: caPath } = process.env;
   if (!url) {
     // A token without a URL is a mistake, and using the saved login instead would act as a different user.
     if (token) throw new UsageError('INTERTIE_TOKEN needs INTERTIE_URL. Set both, or neither.');
     const login = savedLogin();
     if (login) return login;
+    if (hasClientConfig()) return accountEndpoint(readClientConfig());
     throw new UsageError(
       'No gateway was named. Run `intertie login URL`, or give --dir, or set INTERTIE_DIR, or INTERTIE_URL with INTERTIE_TOKEN.',
     );

@@ -91,7 +91,7 @@ function hasProtoKey(document: unknown): boolean {
   return false;
 }
 
-function parseToml(text: string, source: string): unknown {
+export function parseToml(text: string, source: string): unknown {
   try {
     return parse(text);
   } catch (error) {

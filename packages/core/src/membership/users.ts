@@ -6,19 +6,23 @@ import { hashSecret } from './secrets.ts';
 export type Role = 'user' | 'admin';
 
 export interface UserRecord {
-  /** Absent if a restore has revoked the token. */
+  /** Absent if the user has only a Unix account, or if a restore has revoked the token. */
   tokenHash?: string;
   role: Role;
   /** The token or the role may have been revoked in records that the site has lost. */
   suspended?: true;
+  /** The Unix account of this name is this user. An administrator may say so before its uid is known. */
+  account?: { uid?: number } | 'refused';
 }
+
+export type AccountRefusal = 'refused' | 'suspended' | 'name-taken' | 'too-many-users';
 
 export interface User {
   name: string;
   role: Role;
 }
 
-/** The people who may submit jobs here, each known by a token. */
+/** The people who may submit jobs here, each known by a token or by a Unix account. */
 export class Users {
   readonly #nameByHash = new Map<string, string>();
 
@@ -70,11 +74,44 @@ export class Users {
     if (this.byName.size + newcomers.length > LIMITS.users) return undefined;
     return [...tokens].map(([name, token]) => {
       const known = this.byName.get(name);
-      const user: UserRecord = { tokenHash: hashSecret(token), role: role ?? known?.role ?? 'user' };
+      const user: UserRecord = {
+        tokenHash: hashSecret(token),
+        role: role ?? known?.role ?? 'user',
+        account: known?.account,
+      };
       if (role === undefined && known?.role === 'admin') user.suspended = known.suspended;
       this.#store(name, user);
       return { name, role: user.role, token };
     });
+  }
+
+  accountOf(name: string): 'admitted' | 'refused' | undefined {
+    const account = this.byName.get(name)?.account;
+    return typeof account === 'object' ? 'admitted' : account;
+  }
+
+  /** Whether the Unix account is the user of its name, and may act now. */
+  isAccount(name: string, uid: number): boolean {
+    const { account, suspended } = this.byName.get(name) ?? {};
+    return typeof account === 'object' && account.uid === uid && !suspended;
+  }
+
+  /** Makes a Unix account the user of its name. Jobs belong to a name, so it must not be somebody else's. */
+  enrolAccount(name: string, uid: number, ownsJobs: boolean): AccountRefusal | undefined {
+    const user = this.byName.get(name);
+    if (user?.account === 'refused') return 'refused';
+    if (user?.suspended) return 'suspended';
+    const isTaken = user ? !user.account || (user.account.uid ?? uid) !== uid : ownsJobs;
+    if (isTaken) return 'name-taken';
+    return this.isAccount(name, uid) || this.setAccount(name, { uid }) ? undefined : 'too-many-users';
+  }
+
+  /** Adds the user if need be. Returns false if there would be too many. */
+  setAccount(name: string, account: UserRecord['account']): boolean {
+    const user = this.byName.get(name);
+    if (!user && this.byName.size >= LIMITS.users) return false;
+    this.#store(name, { role: 'user', ...user, account });
+    return true;
   }
 
   /** Returns false for an unknown user. */

@@ -71,7 +71,8 @@ export class Restoration {
     // If the site was restored and backed up again without a start, the date of the first backup is kept.
     yield { table: 'counters', key: COUNTERS_KEY, value: { backedUpAt: options.backedUpAt, ...counters } };
     if (options.revokeTokens)
-      for (const [key, { role }] of stored.user) yield { table: 'user', key, value: { role } };
+      for (const [key, { role, account }] of stored.user)
+        yield { table: 'user', key, value: { role, account } };
     yield* this.#guests();
     const tasksOf = new Map<JobId, OpenTask[]>([...stored.openJob.values()].map(({ id }) => [id, []]));
     for (const task of stored.openTask.values()) tasksOf.get(task.job)?.push(task);

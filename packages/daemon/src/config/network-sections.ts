@@ -75,6 +75,15 @@ export const apiSection = z
     tls_key: absolutePath
       .optional()
       .meta({ description: "The certificate's key.", example: '/etc/intertie/key.pem' }),
+    unix_accounts: flag
+      .default(false)
+      .describe(
+        'Whether any Unix account that MUNGE proves is a user, with no token. `init --backend slurm` sets it.',
+      ),
+    munge_socket: absolutePath.optional().meta({
+      description: "The socket of the cluster's MUNGE daemon.",
+      defaultText: 'the one that Slurm uses',
+    }),
   })
   .refine(({ tls_cert, tls_key }) => !tls_cert === !tls_key, 'needs both tls_cert and tls_key, or neither')
   .refine(({ listen, tls_cert }) => tls_cert || isLoopback(listen.host), {

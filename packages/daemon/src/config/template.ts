@@ -30,7 +30,7 @@ export function configText(options: SiteOptions): string {
       lease: options.lease,
       advert_interval: options.advertInterval,
     },
-    api: { listen: options.api },
+    api: { listen: options.api, unix_accounts: options.backend === 'slurm' || undefined },
     backend: { kind: options.backend, isolation: options.isolation },
     resources: { cpus: options.cpus },
   };

@@ -11,6 +11,7 @@ import { requireJobOwner } from '../http/job-access.ts';
 import { listen } from '../http/listen.ts';
 import { openapiRoutes } from '../http/openapi.ts';
 import type { Routes } from '../http/route-options.ts';
+import { accountRoutes } from '../http/routes/account.ts';
 import { auditRoutes } from '../http/routes/audit.ts';
 import { dashboardRoutes, signInRoutes } from '../http/routes/dashboard.ts';
 import { eventRoutes } from '../http/routes/event.ts';
@@ -43,6 +44,8 @@ import type { Reloader } from '../site/reload.ts';
 import { SiteStatus } from '../site/site-status.ts';
 import { SuspensionReview } from '../site/suspensions.ts';
 import { TravelPolicies } from '../site/travel-policy.ts';
+import { AccountLogin } from '../users/account-login.ts';
+import { AccountTokens } from '../users/account-tokens.ts';
 import { UserAccounts } from '../users/accounts.ts';
 import type { Core, Monitoring } from './core.ts';
 import { type Startup, writeWhileRunning } from './startup.ts';
@@ -88,6 +91,10 @@ export async function serveApi(
     systemImageRoutes(routes, userFiles.images, userFiles.cleanup);
     peerRoutes(routes, peers, membership);
     userRoutes(routes, new UserAccounts(engine, users, reader));
+    accountRoutes(
+      routes,
+      new AccountLogin(config, backend, engine, users, reader, new AccountTokens(tokens.admin)),
+    );
     workerRoutes(routes, new PoolWorkers(engine, gateway.workers, backend.pool));
     suspensionRoutes(routes, new SuspensionReview(engine, gateway.suspensions));
     addJobRoutes(routes, storage, core, userFiles, specs, jobs);

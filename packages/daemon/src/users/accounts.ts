@@ -22,10 +22,11 @@ export class UserAccounts {
       ...user,
       hasToken: this.users.hasToken(user.name),
       suspended: this.users.isSuspended(user.name),
+      unixAccount: this.users.accountOf(user.name),
     }));
   }
 
-  /** Either all the users get tokens or none does. Without `replace`, users who already have a token are skipped. */
+  /** Either all the users get tokens or none does. Without `replace`, users who can already log in are skipped. */
   async issueTokens({ names, role, replace }: UsersRequest): Promise<IssuedUsers> {
     const { users } = this;
     for (const name of names) {
@@ -36,7 +37,7 @@ export class UserAccounts {
     const issued = await this.engine.request(() => {
       const tokens = new Map<string, string>();
       for (const name of new Set(names)) {
-        if (users.hasToken(name) && !replace) skipped.push(name);
+        if ((users.hasToken(name) || users.accountOf(name) === 'admitted') && !replace) skipped.push(name);
         else tokens.set(name, randomBytes(TOKEN_BYTES).toString('hex'));
       }
       return users.issue(tokens, role);
@@ -50,6 +51,12 @@ export class UserAccounts {
   async setRole(name: string, role: Role): Promise<UserInfo> {
     if (await this.engine.request(() => this.users.setRole(name, role))) return { name, role };
     throw noSuchUser(name);
+  }
+
+  async setUnixAccount(name: string, isAdmitted: boolean): Promise<void> {
+    checkName(name);
+    if (!(await this.engine.request(() => this.users.setAccount(name, isAdmitted ? {} : 'refused'))))
+      throw new UserError(`A site may have at most ${LIMITS.users} users. Remove some.`);
   }
 
   async remove(name: string): Promise<void> {

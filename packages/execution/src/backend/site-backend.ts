@@ -42,6 +42,8 @@ export interface SiteBackend {
   pool?: Pool;
   /** Set where a batch system has the nodes. */
   nodeSystems?: ClusterSystems;
+  /** The socket of the MUNGE daemon that the cluster uses, if that is not MUNGE's default. */
+  mungeSocket?(): Promise<string | undefined>;
   /** Why the back end can start nothing just now: one sentence for the cause, and then what to do about it. */
   problem(): string | undefined;
   /** The next piece of an attempt's log, from its start until it is forgotten. */

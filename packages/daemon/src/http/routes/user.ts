@@ -26,6 +26,15 @@ export function userRoutes(routes: Routes, accounts: UserAccounts): void {
     ({ params, body }) => accounts.setRole(params.name, body.role),
   );
 
+  routes.put(
+    '/users/:name/unix-account',
+    forAdmin('Admit the Unix account of this name as this user, or refuse it', api.emptyReply, {
+      params: api.nameParams,
+      body: api.unixAccountRequest,
+    }),
+    ({ params, body }) => replyEmpty(accounts.setUnixAccount(params.name, body.admitted)),
+  );
+
   routes.delete(
     '/users/:name',
     forAdmin('Remove a user, whose jobs go on', api.emptyReply, { params: api.nameParams }),

@@ -17,7 +17,9 @@ export const slurmBackend: BackendDefinition<SlurmSections> = {
       );
     const { partition, account, qos, ...section } = config.slurm;
     const queue = { partition, account, qos };
-    return openBatchBackend(options, new Slurm(config, self), { ...section, queue });
+    const slurm = new Slurm(config, self);
+    const backend = await openBatchBackend(options, slurm, { ...section, queue });
+    return { ...backend, mungeSocket: () => slurm.mungeSocket() };
   },
   doctor: {
     hiddenPaths: {

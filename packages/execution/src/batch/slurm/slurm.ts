@@ -27,6 +27,8 @@ export class Slurm implements BatchSystem {
   readonly gpuList = `\${SLURM_STEP_GPUS:-$SLURM_JOB_GPUS}`;
   readonly #mark: string;
   readonly #env: NodeJS.ProcessEnv;
+  /** The controller's AuthInfo setting, once it has been asked for. */
+  #authInfo: string | undefined;
 
   constructor(
     private readonly config: SlurmSections & Pick<ExecutionConfig, 'tags'>,
@@ -72,6 +74,13 @@ export class Slurm implements BatchSystem {
     if (usesMpi && launch.guest && !this.config.slurm.mpi_for_guests)
       throw new Error('this site runs no guest with MPI on several nodes');
     return srunShell(launch, dir, usesMpi);
+  }
+
+  async mungeSocket(): Promise<string | undefined> {
+    this.#authInfo ??= /^AuthInfo += (.*)$/m.exec(
+      (await this.#run('scontrol', ['show', 'config'])).stdout,
+    )?.[1];
+    return /(?:^|socket=)(\/[^,]+)/.exec(this.#authInfo ?? '')?.[1];
   }
 
   async #ask(program: string, ...options: string[]): Promise<string> {
