@@ -16,6 +16,9 @@ const MAX_ENTRIES = { credentials: 20_000, exclusion: 200_000 };
 
 type Kind = NonNullable<SnapshotEntry['withheld']>;
 
+/** Why the file may not leave, if it is a second name of something that never does. */
+export type SecondNameTest = (path: string, entry: SnapshotEntry, isSoftware: boolean) => Kind | undefined;
+
 export class SecondNames {
   readonly #excludedFiles = new Map<string, Kind>();
   readonly #credentialNames: string[] = [];
@@ -33,7 +36,7 @@ export class SecondNames {
   }
 
   /** `seen` are further paths by which a credential may be known. */
-  testOfFiles(seen: string[]): (path: string, entry: SnapshotEntry, isSoftware: boolean) => Kind | undefined {
+  testOfFiles(seen: string[]): SecondNameTest {
     const isCredential = aliasTestOf(uniq([...this.#credentialNames, ...seen]));
     return (path, { version, hasOtherNames }, isSoftware) => {
       if (isCredential({ source: path, version: { stamp: version } })) return 'credential';

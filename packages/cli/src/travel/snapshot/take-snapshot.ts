@@ -2,7 +2,6 @@ import { dirname } from 'node:path';
 import {
   budgets,
   type CopyLogs,
-  childPath,
   combinedAbi,
   globsLikeMisses,
   type HomeReason,
@@ -20,17 +19,17 @@ import { compact, uniq } from 'es-toolkit';
 import { realPathOf } from '../../environments/local-files.ts';
 import type { TreeSource } from '../../trees/tree-source.ts';
 import { DiskRules } from '../allow/disk-rules.ts';
+import { type FinishedTree, finishTree } from './finished-tree.ts';
 import { followJob, type Job } from './guesses.ts';
 import { HomeReader } from './home-reader.ts';
-import { digestOf, inspect } from './inspection.ts';
 import { recall } from './lessons.ts';
-import { type ListedMount, mountsOf } from './mounts.ts';
-import { pause } from './pause.ts';
+import { mountsOf } from './mounts.ts';
+
 import { saveSnapshot } from './saved-snapshot.ts';
 import { SecondNames } from './second-names.ts';
 import { Selection } from './selection.ts';
 import { SoftwareFinder } from './software-tops.ts';
-import { readTree } from './tree-content.ts';
+
 import { View } from './view.ts';
 import { WantedQueue } from './wanted-queue.ts';
 
@@ -49,7 +48,7 @@ export interface TakenSnapshot {
   /** The only sites that may receive them. */
   sites: Sites;
   /** What leaves, for each tree that holds any file. */
-  sent: { path: string; files: number; bytes: number }[];
+  sent: FinishedTree['sent'][];
   /** A copy has home's C library, so its programs can only need a kind of CPU. */
   programs: Abi | undefined;
   /** The script has been seen to run a compiler, or looks as if it does. */
@@ -98,17 +97,17 @@ export async function takeSnapshot(request: SnapshotRequest): Promise<TakenSnaps
 
   const { mounts, parents } = mountsOf(selection, written);
   if (mounts.length > MAX_TREES) return { kind: 'too-many-trees', subject: `${MAX_TREES}` };
-  const whyWithheld = secondNames.testOfFiles(reader.credentialNames);
-  const finished = [];
-  for (const mount of mounts) finished.push(await finish(mount, whyWithheld, reader));
+  const testSecondNames = secondNames.testOfFiles(reader.credentialNames);
+  const finished: FinishedTree[] = [];
+  for (const mount of mounts) finished.push(await finishTree(mount, testSecondNames, reader));
   const { cpuLevel } = finished.reduce<Abi>((all, tree) => combinedAbi(all, { cpuLevel: tree.cpuLevel }), {});
-  const listings = [...mounts.map(({ listing }) => listing), parents];
+  const listings = [...finished.map(({ listing }) => listing), parents];
   const snapshot = snapshotOf(
     { takenAt, sites: view.sites, mounts: mounts.map(({ path, isWritable }) => ({ path, isWritable })) },
     (position) => listings[position] ?? parents,
   );
   return {
-    trees: finished.map(({ tree }) => tree),
+    trees: finished.map(({ source }) => source),
     sites: view.sites,
     sent: finished.map(({ sent }) => sent).filter(({ files }) => files > 0),
     programs: cpuLevel && cpuLevel !== CPU_LEVELS[0] ? { cpuLevel } : undefined,
@@ -138,38 +137,4 @@ async function showWritten(
     if (isKnown && mayBeWritable(real) && (await selection.showRoute(dir))) written.push(real);
   }
   return written;
-}
-
-/** Takes back the files that turn out to be secret, by their content or under a second name. */
-async function finish(
-  { path: top, isWritable, listing, inspection: known }: ListedMount,
-  whyWithheld: ReturnType<SecondNames['testOfFiles']>,
-  reader: HomeReader,
-): Promise<{ tree: TreeSource; sent: TakenSnapshot['sent'][number]; cpuLevel?: string }> {
-  const inspection = known ?? (await inspect(top, listing));
-  const [keys, unread] = [new Set(inspection.keys), new Set(inspection.unread)];
-  const sent = { path: top, files: 0, bytes: 0 };
-  for (const [dir, entries] of listing.directories()) {
-    let hasChanged = false;
-    for (const [name, entry] of entries) {
-      if (entry.type !== 'file' || !entry.isComplete) continue;
-      const path = childPath(dir, name);
-      const withheld = keys.has(path) ? 'credential' : whyWithheld(path, entry, known !== undefined);
-      if (withheld || unread.has(path)) {
-        entries.set(name, { ...entry, withheld, isComplete: false });
-        hasChanged = true;
-      } else [sent.files, sent.bytes] = [sent.files + 1, sent.bytes + entry.bytes];
-    }
-    if (hasChanged) listing.set(dir, entries);
-    await pause();
-  }
-  const tree: TreeSource = {
-    path: top,
-    label: top,
-    identity: reader.isVersioned(top) ? `snapshot 1 ${digestOf(listing)}` : undefined,
-    bytes: sent.bytes,
-    writable: isWritable || undefined,
-    read: () => readTree(top, listing, reader),
-  };
-  return { tree, sent, cpuLevel: inspection.cpuLevel };
 }

@@ -1,0 +1,57 @@
+import { childPath, type Listing } from '@intertie/core';
+import { LRUCache } from 'lru-cache';
+import type { TreeSource } from '../../trees/tree-source.ts';
+import type { HomeReader } from './home-reader.ts';
+import { digestOf, inspect } from './inspection.ts';
+import type { ListedMount } from './mounts.ts';
+import { pause } from './pause.ts';
+import type { SecondNameTest } from './second-names.ts';
+import { readTree } from './tree-content.ts';
+
+/** An agent may hold the snapshots of many jobs that use one environment, and they share its listing. */
+const listings = new LRUCache<string, WeakRef<Listing>>({ max: 1_000 });
+
+export interface FinishedTree {
+  source: TreeSource;
+  listing: Listing;
+  sent: { path: string; files: number; bytes: number };
+  cpuLevel?: string;
+}
+
+/** Takes back the files that turn out to be secret, by their content or under a second name. */
+export async function finishTree(
+  { path: top, isWritable, listing, inspection: ofSoftware }: ListedMount,
+  testSecondNames: SecondNameTest,
+  reader: HomeReader,
+): Promise<FinishedTree> {
+  const inspection = ofSoftware ?? (await inspect(top, listing));
+  const [keys, unread] = [new Set(inspection.keys), new Set(inspection.unread)];
+  const sent = { path: top, files: 0, bytes: 0 };
+  for (const [dir, entries] of listing.directories()) {
+    let hasChanged = false;
+    for (const [name, entry] of entries) {
+      if (entry.type !== 'file' || !entry.isComplete) continue;
+      const path = childPath(dir, name);
+      const withheld = keys.has(path) ? 'credential' : testSecondNames(path, entry, ofSoftware !== undefined);
+      if (withheld || unread.has(path)) {
+        entries.set(name, { ...entry, withheld, isComplete: false });
+        hasChanged = true;
+      } else [sent.files, sent.bytes] = [sent.files + 1, sent.bytes + entry.bytes];
+    }
+    if (hasChanged) listing.set(dir, entries);
+    await pause();
+  }
+  const digest = digestOf(listing);
+  const shared = listings.get(digest)?.deref() ?? listing;
+  listings.set(digest, new WeakRef(shared));
+  const { settlesAtMs, unversioned } = reader;
+  const source: TreeSource = {
+    path: top,
+    label: top,
+    identity: reader.isVersioned(top) ? `snapshot 1 ${digest}` : undefined,
+    bytes: sent.bytes,
+    writable: isWritable || undefined,
+    read: () => readTree(top, shared, { settlesAtMs, unversioned }),
+  };
+  return { source, listing: shared, sent, cpuLevel: inspection.cpuLevel };
+}
