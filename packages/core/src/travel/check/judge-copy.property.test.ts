@@ -65,7 +65,7 @@ test('delivering an accepted copy leaves what running the job at home would', ()
       if (verdict.copy.changes.length > 0) delivered++;
     },
   );
-  fc.assert(property, { seed: 17, numRuns: Number(process.env.RUNS ?? 2_000) });
+  fc.assert(property, { seed: 17, numRuns: 2_000 });
   expect(delivered).toBeGreaterThan(300);
 });
 
@@ -79,7 +79,7 @@ test('a copy that was sent everything, and that appends to nothing, is accepted 
     const { trace } = new ModelJob(snapshot.files.clone(), WORK_DIR).run(job);
     expect(judgeCopy(finishedCopy(snapshot, trace), rulesOf(), home)).not.toHaveProperty('reason');
   });
-  fc.assert(property, { seed: 17, numRuns: Number(process.env.RUNS ?? 500) });
+  fc.assert(property, { seed: 17, numRuns: 500 });
 });
 
 test('whatever a host reports, nothing changes but ordinary files of the allowed directory', () => {
@@ -159,6 +159,6 @@ test('whatever a host reports, nothing changes but ordinary files of the allowed
       if (change.kind === 'hard-link') expect(change.target).toSatisfy(isOrdinary);
     delivered++;
   });
-  fc.assert(property, { seed: 17, numRuns: Number(process.env.RUNS ?? 3_000) });
+  fc.assert(property, { seed: 17, numRuns: 3_000 });
   expect(delivered).toBeGreaterThan(30);
 });

@@ -15,7 +15,7 @@ import { Preconditions } from './preconditions.ts';
 import type { AcceptedCopy, CopyVerdict } from './verdict.ts';
 import { Writes } from './writes.ts';
 
-/** This is several times what the longest trace of ordinary paths needs, and takes a few seconds. */
+/** This is several times what the longest trace of ordinary paths needs. */
 const MAX_CHARACTERS = 1e9;
 
 class TooMuchWork extends Error {}
