@@ -1,6 +1,7 @@
 import type { Access, ManifestEntry, Trace } from '@intertie/protocol';
 import { describe, expect, test } from 'vitest';
 import type { TravelRules } from '../rules/travel-rules.ts';
+import { SRUN_SIGN_DIR } from '../submission/slurm-use.ts';
 import type { FinishedCopy } from './finished-copy.ts';
 import { judgeCopy } from './judge-copy.ts';
 import { finishedCopy, LOG, rulesOf, WORK_DIR } from './testing/copies.ts';
@@ -539,6 +540,11 @@ describe('how a copy ended', () => {
       'not-sent data again',
     ],
     ['after an access of a kind that is newer than we are', { did: 'unspecified a' }, 'untraceable a'],
+    [
+      'with an error under srun that a miss caused',
+      { files: data, partial: ['data'], did: `read data, missed ${SRUN_SIGN_DIR}/failure` },
+      'not-sent data again',
+    ],
     ['stopped', { trace: { incomplete: true } }, 'incomplete'],
     ['after a download', effect('network', '127.0.0.1:53'), 'network 127.0.0.1:53'],
     ['after a call to a service', effect('socket', '/run/mysqld.sock'), 'socket /run/mysqld.sock'],

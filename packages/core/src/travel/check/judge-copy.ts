@@ -54,7 +54,8 @@ function check(context: Context): AcceptedCopy {
   const { copy, findings, preconditions } = context;
   const { trace, exitCode, isOnHomeCpu } = copy;
   const slurmUse = slurmUseOf(trace.accesses);
-  if (slurmUse) findings.add('scheduler', slurmUse);
+  // The stand-in for srun also gives up when its task fails, which a miss may have caused.
+  if (slurmUse) findings.add(slurmUse.kind === 'srun-differs' ? 'side-effect' : 'scheduler', slurmUse);
   for (const effect of trace.sideEffects) {
     const reason = reasonOf(effect);
     if (reason) findings.add('side-effect', reason);
