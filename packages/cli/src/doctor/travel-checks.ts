@@ -13,6 +13,7 @@ import { STARTUP_FILES } from '@intertie/core';
 import { type Finding, ok, warning } from '@intertie/execution';
 import { difference, groupBy, uniq } from 'es-toolkit';
 import { imageProblem } from '../travel/system/image-problem.ts';
+import { checkShrinking } from './delivery-checks.ts';
 
 const POLL_MS = 500;
 /** Nodes that have no fingerprint never answer with one, however long the test jobs may take. */
@@ -30,7 +31,7 @@ export async function checkTravel(
   if (!policy) return [];
   if (!policy.enabled) return [ok('travel', 'It is turned off, so the jobs of `intertie sbatch` stay here.')];
   const partners = peers.filter(({ name, takesGuests }) => takesGuests && site.forwardsTo.includes(name));
-  return travelFindings(policy, await client.systemImage(), partners);
+  return [...travelFindings(policy, await client.systemImage(), partners), await checkShrinking()];
 }
 
 /** Asking sends the probes, so a new site needs a moment. Undefined if the daemon is too old to have a policy. */

@@ -5,8 +5,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { WITH_OWN_MOUNTS } from '@intertie/sim-harness';
 import { buildSync } from 'esbuild';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, inject, test } from 'vitest';
 import { TravelState } from '../state/travel-state.ts';
 import { lockDir } from './layout.ts';
 import { Example, LOG, treeOf } from './testing/example.ts';
@@ -37,6 +38,18 @@ async function runToTheEnd(example) {
     else if (isSettled) return;
   }
   throw new Error('the delivery was never settled');
+}
+
+function bundleAgent() {
+  const outfile = join(mkdtempSync(join(tmpdir(), 'agent-')), 'agent.cjs');
+  const contents = "import { main } from './testing/agent-process.ts'; main(process.argv.slice(2));";
+  buildSync({
+    stdin: { contents, resolveDir: import.meta.dirname },
+    bundle: true,
+    platform: 'node',
+    outfile,
+  });
+  return outfile;
 }
 
 const RECOVERIES = {
@@ -98,16 +111,9 @@ test('a job killed at any step of giving its request back runs its script once, 
   }
 });
 
-test('an agent killed at any step leaves a job that delivers or runs whole, with or without another agent', async () => {
-  const dir = mkdtempSync(join(tmpdir(), 'agent-'));
-  const [agent, killer] = [join(dir, 'agent.cjs'), join(dir, 'killer.cjs')];
-  const contents = "import { main } from './testing/agent-process.ts'; main(process.argv.slice(2));";
-  buildSync({
-    stdin: { contents, resolveDir: import.meta.dirname },
-    bundle: true,
-    platform: 'node',
-    outfile: agent,
-  });
+test('an agent killed at any step leaves a job that delivers or runs whole, and leaves nothing else', async () => {
+  const agent = bundleAgent();
+  const killer = `${agent}.killer.cjs`;
   writeFileSync(killer, NODE_KILLER);
   const endings = new Set();
   for (let step = 0, isKilled = true; isKilled; step++) {
@@ -122,14 +128,36 @@ test('an agent killed at any step leaves a job that delivers or runs whole, with
       ({ signal }) => signal === 'SIGKILL',
     );
     expect(await example.runJob()).toBe('COMPLETED');
-    await runToTheEnd(example);
     const found = [treeOf(example.work), example.log(), example.runs(), example.held()];
     const ending = example.runs() ? [{}, '', '4000 0\n', []] : [{ a: '644 a' }, LOG, '', []];
     expect(found, `killed at step ${step}`).toEqual(ending);
+    expect(await example.settle()).toMatchObject({ isSettled: true });
     endings.add(`${example.runs() ? 'ran' : 'delivered'} with ${example.slurm.get('1', 'NumCPUs')} CPUs`);
   }
   expect([...endings]).toEqual(['ran with 4 CPUs', 'delivered with 4 CPUs', 'delivered with 1 CPUs']);
 });
+
+test.skipIf(!inject('smallDisk'))(
+  'a result that fills the disk is dropped, and leaves it empty',
+  async () => {
+    const example = new Example();
+    const request = join(example.dir, 'request');
+    writeFileSync(
+      request,
+      JSON.stringify(example.request({ changes: [example.file('large', 'x'.repeat(2 ** 20))] })),
+    );
+    const script = 'mount -t tmpfs -o size=64k tmpfs "$0" && "$@" && ls -A "$0"';
+    const [program, ...words] = [...WITH_OWN_MOUNTS, 'sh', '-c', script, example.work];
+    const { stdout } = await promisify(execFile)(program, [
+      ...words,
+      process.execPath,
+      bundleAgent(),
+      'offer',
+      request,
+    ]);
+    expect(JSON.parse(stdout)).toEqual({ kind: 'no-room-for-result', subject: example.work });
+  },
+);
 
 test('the lock of a holder on another node lapses once its heartbeat stops', async () => {
   const [beatMs, takenMs] = await lapse;

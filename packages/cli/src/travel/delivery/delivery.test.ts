@@ -1,11 +1,13 @@
 import * as fs from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
+import { range } from 'es-toolkit';
 import { describe, expect, test } from 'vitest';
 import { busyPeriods, noteJobsAtHome } from './activity.ts';
 import { readClaims } from './claims.ts';
 import { sweepDeliveries } from './sweep.ts';
 import { offer } from './testing/agent-process.ts';
 import { ENDED_US, Example, LOG, STARTED_US, treeOf } from './testing/example.ts';
+import { armShims, disarmShims, shimsFor } from './testing/kill-points.ts';
 import { REQUEST } from './testing/mock-slurm.ts';
 import { withUserLock } from './user-lock.ts';
 
@@ -77,6 +79,25 @@ describe('a delivery', () => {
       'all/own': '644 2',
       'all/same': `644 ${winner}`,
     });
+  });
+
+  test('starts a few programs for thousands of files', async () => {
+    const example = new Example();
+    const names = range(2_000).map((at) => `file-${at}`);
+    example.sh(`mkdir old gone; for dir in old gone; do (cd $dir; touch ${names.join(' ')}); done`);
+    const changes = names.flatMap((name) => [
+      { kind: 'removal', path: example.at(`gone/${name}`) },
+      example.file(`old/${name}`, name, { isRewritten: true }),
+    ]);
+    await example.offer({
+      changes,
+      preconditions: changes.map(({ path }) => example.unchanged(relative(example.work, path))),
+    });
+    for (const [name, script] of shimsFor(example.dir, 'true')) example.slurm.install(name, script);
+    armShims(example.dir, 30);
+    expect([await example.runJob(), disarmShims(example.dir)]).toEqual(['COMPLETED', undefined]);
+    expect(treeOf(example.at('old'))).toEqual(Object.fromEntries(names.map((name) => [name, `644 ${name}`])));
+    expect([treeOf(example.at('gone')), example.held().length]).toEqual([{}, 4_000]);
   });
 
   test('adds to a file that a job at home begins after the last check', async () => {
@@ -219,6 +240,7 @@ describe('staging', () => {
       [link, example.directory('new/d'), example.file('new/d/x', '')],
       [example.file('x', '', { path: join(example.dir, 'x') })],
       [example.file('x', '', { path: `${example.work}/../x` })],
+      [{ kind: 'hard-link', path: example.at('x'), target: example.at('old/wrapper') }],
       [{ kind: 'hard-link', path: example.at('x'), target: join(example.dir, 'wrapper') }],
     ])
       expect(await example.offer({ changes })).toMatchObject({ kind: 'cannot-stage' });

@@ -1,6 +1,6 @@
 // Stages an accepted copy's result, takes the claim and shrinks the Slurm job.
 import { randomBytes } from 'node:crypto';
-import { accessSync, constants, lstatSync, mkdirSync, realpathSync } from 'node:fs';
+import { lstatSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { errorCode } from '@intertie/common';
 import {
@@ -17,7 +17,6 @@ import {
   type TravelRules,
 } from '@intertie/core';
 import { attempt, memoize, sumBy } from 'es-toolkit';
-import { isInside } from '../../files/paths.ts';
 import { privateDirectory, type TravelState } from '../state/travel-state.ts';
 import type { Download } from './download.ts';
 import { HoldingDirectories } from './holding-directories.ts';
@@ -27,6 +26,7 @@ import { deliverScript, jobScript } from './scripts/deliver.ts';
 import { planFiles } from './scripts/plan.ts';
 import { restorableFor, slurmDirectory } from './shrinking.ts';
 import { type Staged, StagingError, stage } from './staging.ts';
+import { undeliverablePath } from './undeliverable.ts';
 
 export interface DeliveryOffer {
   state: TravelState;
@@ -52,37 +52,21 @@ export async function offerDelivery(offer: DeliveryOffer): Promise<HomeReason | 
   const isDirectory = memoize((path: string) => attempt(() => realpathSync.native(`${path}/`))[1] === path);
   const plan = obstacleToShrinking(task) ?? planDelivery(copy, isDirectory);
   if ('kind' in plan) return plan;
-  const refused = refusedPath(plan, offer.rules);
+  const refused = undeliverablePath(plan, offer.rules.allowed, isDirectory);
   if (refused) return { kind: 'cannot-stage', subject: refused };
 
   const delivery = new Delivery(place, `${task.id}.${task.restartCount}.${randomBytes(4).toString('hex')}`);
   try {
     await prepare(delivery, plan, offer);
   } catch (error) {
-    const reason = reasonFor(error, plan);
-    await delivery.withdraw(reason ?? { kind: 'delivery-interrupted' });
+    await delivery.discard();
+    // A job that starts meanwhile withdraws the delivery, and deletes the files from under us.
+    const { outcome } = await delivery.read();
+    const reason = typeof outcome === 'object' ? outcome : reasonFor(error, plan);
     if (!reason) throw error;
     return reason;
   }
   return delivery.carryOut(claimAndShrink());
-}
-
-/** The check has refused these already, all but a directory that cannot be moved aside because it is read-only. */
-function refusedPath(
-  { targets, staying }: DeliveryPlan,
-  { allowed }: DeliveryOffer['rules'],
-): string | undefined {
-  const isAllowed = (path: string): boolean => allowed.some((dir) => isInside(dir.path, path));
-  const isStuck = (path: string): boolean =>
-    lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === true &&
-    !!attempt(() => accessSync(path, constants.W_OK))[0];
-  const linked = targets.flatMap(({ entries }) =>
-    entries.flatMap((entry) => (entry.kind === 'hard-link' ? entry.target : [])),
-  );
-  return (
-    [...[...targets, ...staying].map(({ path }) => path), ...linked].find((path) => !isAllowed(path)) ??
-    targets.flatMap(({ path, removed }) => removed.map((name) => `${path}/${name}`)).find(isStuck)
-  );
 }
 
 async function prepare(delivery: Delivery, plan: DeliveryPlan, offer: DeliveryOffer): Promise<void> {
@@ -98,7 +82,6 @@ async function prepare(delivery: Delivery, plan: DeliveryPlan, offer: DeliveryOf
     rules.allowed.map(({ path }) => path),
   );
 
-  // What may be staged is recorded first, so that it can be deleted whenever this process dies.
   delivery.write({
     'request.json': JSON.stringify(request),
     'job.sh': jobScript(record),
@@ -110,11 +93,8 @@ async function prepare(delivery: Delivery, plan: DeliveryPlan, offer: DeliveryOf
       slurmDir: slurmDirectory(),
       restore: request.restore,
     }),
-    staging: holding
-      .pathsFor(plan.targets.map(({ path }) => path))
-      .map((path) => `${path}\0`)
-      .join(''),
   });
+  await delivery.recordStaging(holding.pathsFor(plan.targets.map(({ path }) => path)));
   const staged = await stage({ copy, plan, holding, record, umask, download });
   makeKeptDirectories(plan, staged);
   delivery.write(planFiles(copy, plan, staged, holding.used));

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { existsSync, readFileSync, readlinkSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { errorCode, flush } from '@intertie/common';
+import { errorCode, flush, replaceFile } from '@intertie/common';
 import type {
   DeliveryMark,
   DeliveryProcedure,
@@ -62,6 +62,24 @@ export class Delivery implements AsyncSteps {
     for (const [name, text] of Object.entries(files)) writeFileSync(join(this.dir, name), text);
   }
 
+  /**
+   * Records all that may be staged before any of it is, so that it can be deleted whenever this process dies. The list
+   * must appear whole, since a path that is cut short would name a directory of the user's.
+   */
+  async recordStaging(paths: string[]): Promise<void> {
+    await replaceFile(join(this.dir, 'staging'), paths.map((path) => `${path}\0`).join(''), { flush: true });
+  }
+
+  /** Deletes what is staged for a delivery that was never claimed. Unlike `withdraw`, it works on a full disk. */
+  async discard(): Promise<void> {
+    if (this.#hasStaging) await this.#run('discard');
+  }
+
+  /** The list is written after the script. */
+  get #hasStaging(): boolean {
+    return existsSync(join(this.dir, 'staging'));
+  }
+
   async flush(): Promise<void> {
     const files = namesIn(this.dir).map((name) => join(this.dir, name));
     await Promise.all([...files, this.dir, dirname(this.dir)].map(flush));
@@ -104,8 +122,7 @@ export class Delivery implements AsyncSteps {
   }
 
   async withdraw({ kind, subject = '' }: HomeReason): Promise<void> {
-    // Nothing is staged until this file is written, which comes after the script.
-    if (existsSync(join(this.dir, 'staging'))) await this.#run('withdraw', kind, subject);
+    if (this.#hasStaging) await this.#run('withdraw', kind, subject);
   }
 
   async finish({ printsLogs }: { printsLogs: boolean }): Promise<void> {

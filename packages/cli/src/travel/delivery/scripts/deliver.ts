@@ -62,8 +62,10 @@ decide() { ! is_open || ln -sT "$1" "$record/outcome" || ! is_open; }
 withdraw() {
   if is_open && [ -n "\${2-}" ]; then printf %s "$2" >"$record/subject"; fi
   decide "$1" && outcome=$(readlink "$record/outcome") || return
-  [ "$outcome" = committed ] || { xargs -0 -r rm -rf <"$record/staging" && rm -f "$record/stdout" "$record/stderr"; }
+  [ "$outcome" = committed ] || discard
 }
+
+discard() { xargs -0 -r rm -rf <"$record/staging" && rm -f "$record/stdout" "$record/stderr"; }
 
 # Only a delivery that is in the lock's journal may be applied.
 apply() {
@@ -205,6 +207,7 @@ case $1 in
   apply) apply ;;
   deliver) deliver ;;
   withdraw) withdraw "$2" "\${3-}" ;;
+  discard) discard ;;
   print) has applied && exec 3>>"$record/3" 4>>"$record/4" && print_logs ;;
 esac
 `;
