@@ -147,6 +147,7 @@ const LAYERS = {
     'delivery',
     'submission',
     'copy',
+    'explain',
     'agent',
   ],
 };

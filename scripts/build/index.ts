@@ -23,7 +23,7 @@ const loadedOnDemand: Plugin = {
   name: 'loaded-on-demand',
   setup: ({ onResolve }) =>
     onResolve(
-      { filter: /^@intertie\/|^\.\/program\.ts$|\/(fault-injection|undici|run-sbatch)\.ts$/ },
+      { filter: /^@intertie\/|^\.\/program\.ts$|\/(fault-injection|undici|run-sbatch|explain-slurm)\.ts$/ },
       ({ kind, path }) =>
         kind === 'dynamic-import' ? { path: `./${parse(path).name}.js`, external: true } : undefined,
     ),
@@ -57,6 +57,7 @@ const [, ...bundles] = await Promise.all([
   bundle('intertie', 'packages/cli/src/main.ts', '#!/usr/bin/env node\n'),
   bundle('program', 'packages/cli/src/program.ts'),
   bundle('run-sbatch', 'packages/cli/src/commands/run-sbatch.ts'),
+  bundle('explain-slurm', 'packages/cli/src/commands/explain-slurm.ts'),
   bundle('daemon', 'packages/daemon/src/index.ts'),
   bundle('sim-harness', 'packages/sim-harness/src/index.ts'),
   bundle('fault-injection', 'packages/cli/src/testnet/fault-injection.ts'),

@@ -2,10 +2,12 @@ import { JOB_STATES } from '@intertie/api';
 import { formatDuration } from '@intertie/common';
 import { Option } from 'commander';
 import { jobsWithTasks, MODULE_OPTION, selectModule, taskIndex } from '../arguments/module-choice.ts';
+import { slurmJobId } from '../arguments/slurm-job-id.ts';
 import { duration, wholeNumber } from '../arguments/values.ts';
 import { connect } from '../gateway/connection.ts';
 import { mostRelevantTasks, printWithTasks } from '../monitor/task-listing.ts';
 import { earlyWarning, hasEnded, waitForJob } from '../monitor/watch.ts';
+import { UsageError } from '../process/errors.ts';
 import { TIMEOUT_EXIT_CODE } from '../process/exit-codes.ts';
 import { note, pluralize, print, printJson } from '../terminal/print.ts';
 import { explanationLines } from '../views/explanation.ts';
@@ -83,9 +85,14 @@ export function addStatusCommands(program: CliCommand): void {
     });
 
   program
-    .siteCommand('explain <id>')
+    .siteCommand('explain [id]')
     .description('Show why a task went where it did, or why it waits.')
-    .examples('explain 12 --task 3', 'explain 12 --module fit')
+    .examples('explain 12 --task 3', 'explain 12 --module fit', 'explain --slurm 4711')
+    .addOption(
+      new Option('--slurm <id>', 'say whether this job of `intertie sbatch` travelled, or else why not')
+        .argParser(slurmJobId)
+        .conflicts(['module', 'task']),
+    )
     .option(...MODULE_OPTION)
     .option(
       '--task <index>',
@@ -93,7 +100,11 @@ export function addStatusCommands(program: CliCommand): void {
       taskIndex,
     )
     .jsonOption()
-    .gatewayAction(async (client, id: string, { module, task, json }) => {
+    .action(async (id: string | undefined, { slurm, module, task, json }, command) => {
+      if (slurm && id === undefined) return (await import('./explain-slurm.ts')).explainSlurm(slurm, command);
+      if (slurm || id === undefined)
+        throw new UsageError("Give either a job's id, or --slurm with a Slurm job's.");
+      const client = await connect(command);
       const whole = await client.job(id);
       const job = selectModule(whole, { module, task });
       const [relevant] = task === undefined ? await mostRelevantTasks(client, job, 1) : [];

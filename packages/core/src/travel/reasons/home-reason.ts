@@ -4,9 +4,11 @@ import { DELIVERY_REASONS } from './delivery.ts';
 import { SNAPSHOT_REASONS } from './snapshot.ts';
 import { SUBMISSION_REASONS } from './submission.ts';
 import { SYSTEM_REASONS } from './system.ts';
+import { UNRECORDED_REASONS } from './unrecorded.ts';
 import type { ReasonWording } from './wording.ts';
 
 const HOME_REASONS = {
+  ...UNRECORDED_REASONS,
   ...SUBMISSION_REASONS,
   ...SNAPSHOT_REASONS,
   ...SYSTEM_REASONS,

@@ -4,6 +4,8 @@ import type { HomeReason } from '../reasons/home-reason.ts';
 export interface CopyReport {
   /** The id of the gateway's job. */
   job: string;
+  /** The partner that it went to. The gateway believes only its own records of that. */
+  site?: string;
   /** Absent while its fate is open. */
   fate?: { kind: 'delivered' } | { kind: 'dropped'; reason: HomeReason };
   /** What it was sent: the top of each mounted tree. */

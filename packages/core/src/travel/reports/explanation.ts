@@ -1,0 +1,98 @@
+// Says what became of a Slurm job, from an agent's own reports or from the gateway's record of them.
+
+import { sumBy } from 'es-toolkit';
+import { type HomeReason, wordingOf } from '../reasons/home-reason.ts';
+import type { CopyReport, TravelReport } from './report.ts';
+import { groupTasks, type TaskGroup } from './task-groups.ts';
+
+export interface TaskCopy extends CopyReport {
+  task: number;
+  savedMs?: number;
+}
+
+export interface SlurmJobHistory extends Pick<TravelReport, 'slurmId' | 'name'> {
+  isArray: boolean;
+  groups: TaskGroup[];
+  copies: TaskCopy[];
+}
+
+export interface WordedReason extends HomeReason {
+  text: string;
+  cure?: string;
+}
+
+export interface ExplainedCopy extends Pick<CopyReport, 'job' | 'sent'> {
+  task?: number;
+  site: string | null;
+  fate: 'open' | 'delivered' | 'dropped';
+  reason?: WordedReason;
+}
+
+export interface ExplainedPart extends Pick<TravelReport, 'tasks' | 'state'> {
+  reason?: WordedReason;
+  /** The sum over its tasks. */
+  savedMs?: number;
+  copies: ExplainedCopy[];
+}
+
+export interface SlurmExplanation {
+  slurmId: string;
+  name: string;
+  parts: ExplainedPart[];
+}
+
+/** `reports` are of one job, with the oldest first. */
+export function historyOf(reports: [TravelReport, ...TravelReport[]]): SlurmJobHistory {
+  const { slurmId, name, tasks } = reports.at(-1) ?? reports[0];
+  const copies = new Map(reports.flatMap(copiesIn).map((copy) => [copy.job, copy]));
+  const groups = groupTasks(reports);
+  return { slurmId, name, isArray: tasks !== undefined, groups, copies: [...copies.values()] };
+}
+
+/** A report with copies is of one task. */
+export function copiesIn({ tasks, copies, savedMs }: TravelReport): TaskCopy[] {
+  return copies.map((copy) => ({
+    ...copy,
+    task: tasks?.[0]?.[0] ?? 0,
+    savedMs: copy.fate?.kind === 'delivered' ? savedMs : undefined,
+  }));
+}
+
+/** With `only`, it tells of that task alone, and has no part if the job has no such task. */
+export function explainSlurmJob(history: SlurmJobHistory, only?: number): SlurmExplanation {
+  const { slurmId, name, isArray } = history;
+  const holds = ({ tasks }: TaskGroup, index: number): boolean =>
+    tasks.some(([first, last]) => first <= index && index <= last);
+  const groups = history.groups.flatMap((group): TaskGroup[] => {
+    if (only === undefined) return [group];
+    return isArray && holds(group, only) ? [{ ...group, tasks: [[only, only]] }] : [];
+  });
+  const parts = groups.map((group) => {
+    const copies = history.copies.filter(({ task }) => holds(group, task));
+    const isMeasured = copies.some(({ savedMs }) => savedMs !== undefined);
+    return {
+      tasks: isArray ? group.tasks : undefined,
+      state: group.state,
+      reason: group.reason && worded(group.reason),
+      savedMs: isMeasured ? sumBy(copies, ({ savedMs = 0 }) => savedMs) : undefined,
+      copies: copies.map((copy) => explainCopy(copy, isArray)),
+    };
+  });
+  return { slurmId, name, parts };
+}
+
+export function worded(reason: HomeReason): WordedReason {
+  const { reason: text, cure } = wordingOf(reason);
+  return { ...reason, text, cure };
+}
+
+function explainCopy({ job, task, site, fate, sent }: TaskCopy, isArray: boolean): ExplainedCopy {
+  return {
+    job,
+    task: isArray ? task : undefined,
+    site: site ?? null,
+    fate: fate?.kind ?? 'open',
+    reason: fate?.kind === 'dropped' ? worded(fate.reason) : undefined,
+    sent,
+  };
+}
