@@ -2,8 +2,9 @@
 // It only saves time: what it overlooks is still in the trace.
 import { quoted } from '@intertie/common';
 import { Caches } from '@intertie/core';
+import { isPartial } from '@intertie/protocol';
 import { TASK_BEGINS } from '../scripts/command.ts';
-import { absolutePathOf, type GivenTree } from './given-files.ts';
+import { type GivenTree, visibleEntries } from './given-files.ts';
 import { escaped } from './strace-text.ts';
 
 /** The list is held in memory on the task's machine. */
@@ -14,14 +15,12 @@ export function withheldList(trees: readonly GivenTree[]): string {
   // An origin does not check caches, and any tree may be the home directory.
   const caches = trees.map(({ path }) => new Caches(path, []));
   const isCache = (path: string): boolean => caches.some((each) => each.has(path));
-  const lines = trees.flatMap((tree) =>
-    tree.entries.flatMap((entry) => {
-      if (!entry.unlisted && entry.unsentBytes === undefined) return [];
-      const path = absolutePathOf(tree, entry);
-      // strace spells these characters in two ways, so the watch would not see that such a file had been replaced.
-      return isCache(path) || /[<>"]/.test(path) ? [] : `${escaped(path)}${entry.unlisted ? '/' : ''}\n`;
-    }),
-  );
+  const lines: string[] = [];
+  for (const [path, entry] of visibleEntries(trees)) {
+    // strace spells these characters in two ways, so the watch would not see that such a file had been replaced.
+    if (isPartial(entry) && !isCache(path) && !/[<>"]/.test(path))
+      lines.push(`${escaped(path)}${entry.unlisted ? '/' : ''}\n`);
+  }
   return lines.slice(0, MAX_WITHHELD).join('');
 }
 

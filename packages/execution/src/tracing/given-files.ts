@@ -18,21 +18,22 @@ export function isTemporary(path: string): boolean {
   return TEMPORARY.some((dir) => path.startsWith(`${dir}/`));
 }
 
-export function absolutePathOf(tree: GivenTree, entry: ManifestEntry): string {
-  return `${tree.path}${entry.path.slice('root'.length)}`;
+/** The trees' entries with their absolute paths, apart from an image's, and those that another mount hides. */
+export function* visibleEntries(trees: readonly GivenTree[]): Generator<[string, ManifestEntry]> {
+  for (const tree of trees.filter(({ path }) => path !== '/')) {
+    const inner = trees.filter(({ path }) => path.startsWith(`${tree.path}/`)).map(({ path }) => `${path}/`);
+    for (const entry of tree.entries) {
+      const path = `${tree.path}${entry.path.slice('root'.length)}`;
+      if (!inner.some((mount) => `${path}/`.startsWith(mount))) yield [path, entry];
+    }
+  }
 }
 
 /** What lies at each path when the task starts. The system's files are left out, since no task can change them. */
 export function givenFiles(trees: readonly GivenTree[]): Map<string, Entry> {
   const files = new Map<string, Entry>();
   const mounts = new Set(trees.map(({ path }) => path));
-  for (const tree of trees.filter(({ path }) => path !== '/')) {
-    const inner = [...mounts].filter((path) => path.startsWith(`${tree.path}/`)).map((path) => `${path}/`);
-    for (const entry of tree.entries) {
-      const path = absolutePathOf(tree, entry);
-      if (!inner.some((mount) => `${path}/`.startsWith(mount))) files.set(path, entryOf(entry));
-    }
-  }
+  for (const [path, entry] of visibleEntries(trees)) files.set(path, entryOf(entry));
   const ownDirs = [...TEMPORARY, SANDBOX_DIRS.work];
   for (const path of ownDirs) files.set(path, DIRECTORY);
   for (const path of [...ownDirs, ...mounts].flatMap(parentsOf))
