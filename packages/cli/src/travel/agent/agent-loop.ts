@@ -14,7 +14,7 @@ const TICK_MS = 250;
 const SCAN_MS = 500;
 const RENEWAL_MS = 2_000;
 /** An agent with no jobs stays this long, since a workflow engine soon submits its next. */
-const LINGER_MS = 5_000;
+const LINGER_MS = 10_000;
 
 export class AgentLoop {
   readonly #store: AgentStore;

@@ -3,8 +3,8 @@
 import { randomBytes } from 'node:crypto';
 import { parseDuration } from '@intertie/common';
 import type { IndexRange, QueueEntry } from '@intertie/core';
-import { zipObject } from 'es-toolkit';
-import { runSlurm } from './run-slurm.ts';
+import { chunk, zipObject } from 'es-toolkit';
+import { runSlurm, SlurmError } from './run-slurm.ts';
 
 /** What a user may change in a waiting job, and a copy would not have. Splitting an array changes none of it. */
 const REQUEST_FIELDS = [
@@ -54,17 +54,19 @@ export async function listQueue(): Promise<QueueEntry[]> {
 }
 
 function readQueue(text: string, separator: string): QueueEntry[] {
-  const row = new RegExp(
-    `^(\\d+)${`${separator.replaceAll('|', '\\|')}(.*?)`.repeat(FIELDS.length)}$`,
-    'gms',
-  );
-  return [...text.matchAll(row)].map(([, ...values]) => entryOf(zipObject([...FIELDS], values)));
+  const values = text.split(separator).slice(0, -1);
+  const rows = chunk(values, FIELDS.length).map((row) => zipObject([...FIELDS], row));
+  // The agent takes a job that is not listed to have ended, so it must not guess.
+  if (values.length % FIELDS.length !== 0 || (rows.length === 0 && /^\d/m.test(text)))
+    throw new SlurmError('squeue listed the jobs in an unknown form');
+  return rows.map(entryOf);
 }
 
 function entryOf(row: Row): QueueEntry {
   const [indices = '', throttle] = row.ArrayTaskID.split('%');
   return {
-    slurmId: row.ArrayJobID,
+    // Before it come the end of the last line, and whatever a site's own wrapper prints.
+slurmId: row.ArrayJobID.replace(/.*\n/s, ''),
     tasks: indices === 'N/A' ? undefined : indices.split(',').map(rangeOf),
     throttle: Number(throttle) || undefined,
     name: row.Name,

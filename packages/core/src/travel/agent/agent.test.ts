@@ -96,7 +96,7 @@ describe('a waiting job', () => {
     site.gateway.rulesVersion = 'nothing is allowed';
     site.interfere = () => ({ kind: 'refused', reason: NETWORK, mayPass: false });
     expect(site.run(SECONDS)).toEqual(['cancel 1', 'prepare 1']);
-    expect(site.run(60 * MINUTES)).toEqual([]);
+    expect(site.run(10 * MINUTES)).toEqual([]);
     expect(reportOn(site, '1')).toMatchObject({ state: 'home', reason: NETWORK });
   });
 });
@@ -127,7 +127,7 @@ describe('after a dropped copy', () => {
     const site = blockedSite();
     site.interfere = dropped(true);
     site.sbatch();
-    expect(only('submit', site.run(30 * MINUTES))).toHaveLength(6);
+    expect(only('submit', site.run(5 * MINUTES))).toHaveLength(6);
     expect(reportOn(site, '1')).toMatchObject({ state: 'home', reason: NETWORK });
   });
 
@@ -230,8 +230,8 @@ describe('an array', () => {
     expect(new Set(site.gateway.copies.slice(1).map(({ snapshotAt }) => snapshotAt)).size).toBe(1);
     expect(site.user().reports.length).toBeLessThan(30);
     site.slurmCalls.length = 0;
-    site.run(200 * SECONDS);
-    expect(site.slurmCalls.length).toBeLessThanOrEqual(20);
+    site.run(100 * SECONDS);
+expect(site.slurmCalls.length).toBeLessThanOrEqual(10);
   });
 });
 

@@ -119,10 +119,10 @@ export class TravelAgent {
       const listed = bySlurmId[slurmId] ?? [];
       bySlurmId[slurmId] = [];
       if (job.seenAtMs > polls.askedAtMs) continue;
-      for (const [index, { state, ranMs }] of job.list(listed, now)) {
+      for (const [index, { state, ranMs, timeLimitMs }] of job.list(listed, now)) {
         const record = job.records.get(index);
         const ranAtHome = state === 'COMPLETED' && !record?.travelled && record?.copy?.step !== 'delivering';
-        if (ranAtHome) trackRecords.noteRun(job.script, ranMs);
+        if (ranAtHome) trackRecords.noteRun(job.script, ranMs, timeLimitMs);
       }
       this.#copies.review(job);
       this.#settle(job);

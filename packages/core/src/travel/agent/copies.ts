@@ -28,6 +28,8 @@ const MAX_FAILURES = 6;
 /** This bounds the copies of a task whose plan or request keeps changing. */
 const MAX_BEGUN = 30;
 const MAX_INTERRUPTIONS = 10;
+/** Slurm's plans come and go, so a copy is withdrawn only when home is ahead by this factor. */
+const WITHDRAWAL_SLACK = 1.25;
 const SHARED_SNAPSHOT_LIFETIME_MS = 60_000;
 const RETRY_PAUSE_MS = 5_000;
 /** A refusal that may pass lasts twice as long each time. */
@@ -107,7 +109,7 @@ export class Copies {
         copy.ranMs = result.ranMs;
         job.dropsInARow = 0;
         this.context.trackRecords.noteAccepted(job.script);
-        this.context.trackRecords.noteRun(job.script, result.ranMs);
+        this.context.trackRecords.noteRun(job.script, result.ranMs, job.entries[record.index]?.timeLimitMs);
         this.#advance(job, record, copy, 'offering');
         break;
       case 'offered':
@@ -180,9 +182,9 @@ export class Copies {
     if (copy.rulesVersion !== (this.context.gateway?.rulesVersion ?? copy.rulesVersion))
       return { kind: 'rules-changed' };
     const prospect = prospectOf(this.context, job, entry, copy.isFromEnd);
-    // Slurm's plans come and go, so a copy is withdrawn only when home is clearly ahead.
+    
     const isOvertaken = entry.phase === 'waiting' && entry.startsAt !== undefined && !prospect.isProven;
-    return isOvertaken ? whyNotWorthwhile({ ...prospect, homeWaitMs: 2 * prospect.homeWaitMs }) : undefined;
+    return isOvertaken ? whyNotWorthwhile({ ...prospect, homeWaitMs: WITHDRAWAL_SLACK * prospect.homeWaitMs }) : undefined;
   }
 
   #onPrepared(job: WatchedJob, record: TaskRecord, copy: Copy, prepared: PreparedCopy): void {

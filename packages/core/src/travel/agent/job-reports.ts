@@ -10,6 +10,8 @@ import type { WatchedJob } from './watched-job.ts';
 
 const RANGES_PER_REPORT = 1_000;
 
+const FINAL_STATES: TravelReport['state'][] = ['travelled', 'home', 'cancelled'];
+
 type Standing = Pick<TravelReport, 'state' | 'reason' | 'copies' | 'savedMs'>;
 
 export class JobReports {
@@ -43,6 +45,8 @@ export class JobReports {
     for (let index = 0; index < count; index++) {
       const before = this.#reported[index];
       if (!before && !entries[index] && (this.#isArray || index > 0)) continue;
+      const isGone = !entries[index] && !this.#lastEntries[index];
+      if (isGone && before && FINAL_STATES.includes(before.state) && !this.job.records.get(index)?.copy) continue;
       const standing = this.#standingAt(index, before);
       if (standing === before || JSON.stringify(standing) === JSON.stringify(before)) continue;
       this.#reported[index] = standing;
@@ -102,7 +106,7 @@ export class JobReports {
       return submission.keptHome || isGivenUp || record?.givenUpUnder !== undefined ? 'home' : 'waiting';
     if (record?.travelled) return 'travelled';
     if (entry?.phase === 'running') return 'home';
-    if (before && (!last || last.phase === 'ended') && ['home', 'cancelled'].includes(before.state))
+    if (before && (!last || last.phase === 'ended') && FINAL_STATES.includes(before.state))
       return before.state;
     // Slurm lists a task that has run for some minutes more, but not one that was cancelled out of an array.
     const isCancelled = entry ? entry.state === 'CANCELLED' && entry.ranMs === 0 : last !== undefined;

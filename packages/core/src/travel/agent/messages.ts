@@ -12,6 +12,10 @@ export interface Partners {
   /** Those that are connected and take guests. */
   count: number;
   idleCpus: number;
+  /** The size of the largest. */
+  mostCpus: number;
+  /** One of them runs nothing at all. */
+  isAnyIdle: boolean;
 }
 
 /** The end of one step of a copy. */

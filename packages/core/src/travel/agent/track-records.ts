@@ -18,8 +18,8 @@ export interface TrackRecord {
   accepted: number;
   /** Tasks dropped for good since the last that was accepted. */
   dropped?: { count: number; reason: HomeReason; at: number; rulesVersion: string };
-  /** A running mean. */
-  runtimeMs?: number;
+  /** Running means of its runtime and of its time limit, which users scale with the work. */
+  usual?: { runtimeMs: number; limitMs?: number };
 }
 
 export interface Script {
@@ -51,13 +51,15 @@ export class TrackRecords {
     return now.wallMs < dropped.at + pauseMs ? dropped.reason : undefined;
   }
 
-  runtimeMsOf({ scriptKey }: Script): number | undefined {
-    return this.#records.get(scriptKey)?.runtimeMs;
+  runtimeMsOf({ scriptKey }: Script, limitMs: number | undefined): number | undefined {
+    const usual = this.#records.get(scriptKey)?.usual;
+    return usual && scaled(usual, limitMs);
   }
 
-  noteRun({ scriptKey }: Script, ranMs: number): void {
+  noteRun({ scriptKey }: Script, ranMs: number, limitMs: number | undefined): void {
     const record = this.#change(scriptKey);
-    record.runtimeMs = Math.round(((record.runtimeMs ?? ranMs) + ranMs) / 2);
+    const earlierMs = record.usual ? scaled(record.usual, limitMs) : ranMs;
+    record.usual = { runtimeMs: Math.round((earlierMs + ranMs) / 2), limitMs };
   }
 
   noteAccepted({ scriptKey, workDir }: Script): void {
@@ -96,4 +98,8 @@ export class TrackRecords {
     this.#hasChanged = true;
     return record;
   }
+}
+
+function scaled(usual: NonNullable<TrackRecord['usual']>, limitMs: number | undefined): number {
+  return limitMs && usual.limitMs ? (usual.runtimeMs * limitMs) / usual.limitMs : usual.runtimeMs;
 }

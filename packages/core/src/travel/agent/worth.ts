@@ -1,5 +1,7 @@
 // Decides whether a copy is likely to end a job sooner, and unlikely to be wasted.
 
+import { clamp } from 'es-toolkit';
+import type { Partners } from './messages.ts';
 import type { HomeReason } from '../reasons/home-reason.ts';
 import type { AgentContext } from './context.ts';
 import type { QueueEntry } from './queue-entry.ts';
@@ -14,13 +16,18 @@ const UNPLANNED_WAIT_MS = 600_000;
 const GRACE_MS = { tried: 1_000, untried: 4_000 };
 /** A plan that has been due for this long is out of date. */
 const OVERDUE_MS = 30_000;
-/** A script that has never run is taken to be short. If it is not, only its first copy is wasted. */
-const UNKNOWN_RUNTIME_MS = 60_000;
+/** A script that has never run is taken to need half its limit, but not long. If it does, one copy is wasted. */
+const UNKNOWN_RUNTIME_MS = { withoutLimit: 60_000, most: 300_000 };
 /** What it takes to place a copy, check it and deliver its result. */
 const OVERHEAD_MS = 3_000;
 /** A copy with a shorter transfer costs next to nothing while it waits for a partner, so it may race home for a start. */
 const SHORT_TRANSFER_MS = 5_000;
 
+/**
+ * An unproven copy needs a wait at home of this many runtimes. A narrow one is cheap to lose and may prove its script,
+ * so the margin grows with the root of its share of a partner. The figures come from replays of the CTC SP2 log.
+ */
+const MARGIN = { least: 0.25, most: 2, ofWholePartner: 3, atIdlePartner: 0.5 };
 const UNPROVEN = { maxCopies: 16, waitPerCopyMs: 300_000, runtimesPerCopy: 4 };
 
 export type Cost = Pick<PreparedCopy, 'transferMs' | 'partnerWaitMs'>;
@@ -30,22 +37,28 @@ export interface Prospect {
   homeWaitMs: number;
   runtimeMs: number;
   isProven: boolean;
+  /** How much of the wait at home a copy needs for itself, apart from its transfer. */
+  neededMs: number;
 }
 
-export function prospectOf(
-  context: AgentContext,
-  job: WatchedJob,
-  entry: QueueEntry,
-  isFromEnd: boolean,
-): Prospect {
-  const limitMs = entry.timeLimitMs ?? Number.POSITIVE_INFINITY;
-  const knownMs = context.trackRecords.runtimeMsOf(job.script);
-  const runtimeMs = Math.min(limitMs, knownMs ?? Math.min(limitMs / 2, UNKNOWN_RUNTIME_MS));
+export function prospectOf(context: AgentContext, job: WatchedJob, entry: QueueEntry, isFromEnd: boolean): Prospect {
+  const { trackRecords, partners } = context;
+  const { timeLimitMs, cpus } = entry;
+  const unknownMs = timeLimitMs ? Math.min(timeLimitMs / 2, UNKNOWN_RUNTIME_MS.most) : UNKNOWN_RUNTIME_MS.withoutLimit;
+  const runtimeMs = trackRecords.runtimeMsOf(job.script, timeLimitMs) ?? unknownMs;
   const homeWaitMs =
     isFromEnd && job.isInProgressAtHome
-      ? (job.waiting / job.running) * Math.max(runtimeMs, OVERHEAD_MS)
+      ? (job.waiting / job.running) * (runtimeMs + OVERHEAD_MS)
       : homeWaitMsOf(context, job, entry);
-  return { homeWaitMs, runtimeMs, isProven: context.trackRecords.isProven(job.script) };
+  const isProven = trackRecords.isProven(job.script);
+  // A proven copy only has to start first, because its Slurm job is then put off. Any other has to end first.
+  const neededMs = OVERHEAD_MS + (isProven ? 0 : marginOf(cpus, partners) * runtimeMs);
+  return { homeWaitMs, runtimeMs, isProven, neededMs };
+}
+
+function marginOf(cpus: number, { mostCpus, isAnyIdle }: Partners): number {
+  const margin = MARGIN.ofWholePartner * Math.sqrt(cpus / Math.max(1, mostCpus));
+  return clamp(margin, MARGIN.least, isAnyIdle ? MARGIN.atIdlePartner : MARGIN.most);
 }
 
 function homeWaitMsOf({ now }: AgentContext, job: WatchedJob, { startsAt, reason }: QueueEntry): number {
@@ -60,9 +73,9 @@ function homeWaitMsOf({ now }: AgentContext, job: WatchedJob, { startsAt, reason
   return Math.min(plannedMs, Math.max(SHARE_OF_PLANNED_WAIT * plannedMs, waitedMs));
 }
 
-/** A proven copy only has to start first, because its Slurm job is then put off. Any other has to end first. */
+
 export function whyNotWorthwhile(prospect: Prospect, cost?: Cost): HomeReason | undefined {
-  const spareMs = prospect.homeWaitMs - OVERHEAD_MS - (prospect.isProven ? 0 : prospect.runtimeMs);
+  const spareMs = prospect.homeWaitMs - prospect.neededMs;
   if (spareMs <= 0) return { kind: 'home-sooner' };
   if (!cost || cost.transferMs <= SHORT_TRANSFER_MS) return undefined;
   if (spareMs <= cost.transferMs) return { kind: 'long-transfer' };

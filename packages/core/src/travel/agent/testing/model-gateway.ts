@@ -19,7 +19,10 @@ export class ModelGateway {
   isUp = true;
   rulesVersion = 'first rules';
 
-  constructor(public partnerCpus: number) {}
+  readonly mostCpus: number;
+
+/** `partnerCpus` are those that the partners' own jobs leave free. */
+constructor(public partnerCpus: number) { this.mostCpus = Math.max(8, partnerCpus); }
 
   get idleCpus(): number {
     const busy = sumBy(this.copies, ({ state, task }) => (state === 'running' ? task.cpus : 0));

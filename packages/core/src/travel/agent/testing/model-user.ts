@@ -84,13 +84,13 @@ export class ModelUser {
 
   #observe(agent: TravelAgent, changedCopies: ModelCopy[]): void {
     const { gateway, slurm } = this.world;
-    const { isUp, rulesVersion, idleCpus } = gateway;
+    const { isUp, rulesVersion, idleCpus, mostCpus } = gateway;
     const version = isUp ? rulesVersion : undefined;
     if (version !== this.#announced)
       this.#events.push(isUp ? { kind: 'gateway', id: 'home', rulesVersion } : { kind: 'gateway-lost' });
     this.#announced = version;
     if (isUp) {
-      this.#events.push({ kind: 'partners', partners: { count: 1, idleCpus } });
+      this.#events.push({ kind: 'partners', partners: { count: 1, idleCpus, mostCpus, isAnyIdle: idleCpus === mostCpus } });
       for (const { id, state } of changedCopies) this.#events.push({ kind: 'gateway-job', job: id, state });
     }
     for (const [submissionId, taskIds] of agent.copiedTasks) {
