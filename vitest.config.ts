@@ -3,6 +3,7 @@ import { defaultExclude, defineConfig } from 'vitest/config';
 /** These need Slurm, a browser, real software, mounts or the first release, or wait out many faults. `npm test` leaves them out. */
 const SLOW = [
   'packages/cli/src/travel/delivery/*.test.ts',
+  'packages/cli/src/travel/slurm/slurm.test.ts',
   'packages/cli/src/images/*/{flatten,archive,pull,sif}.test.ts',
   'packages/execution/src/batch/slurm/{slurm-backend,guest-disk}.test.ts',
   'packages/execution/src/runtime/mounts/mounts.test.ts',

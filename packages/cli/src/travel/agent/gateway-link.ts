@@ -68,8 +68,12 @@ export class GatewayLink {
 
   async #serve(signal: AbortSignal): Promise<never> {
     const client = await connect(new Command());
-    const [{ peerId }, policy, peers] = await Promise.all([client.site(), client.travelPolicy(), client.peers()]);
-this.emit({ kind: 'partners', partners: partnersOf(peers) });
+    const [{ peerId }, policy, peers] = await Promise.all([
+      client.site(),
+      client.travelPolicy(),
+      client.peers(),
+    ]);
+    this.emit({ kind: 'partners', partners: partnersOf(peers) });
     const listen = async (): Promise<never> => {
       for await (const { event, data } of client.events({ signal })) {
         if (event === 'job') this.emit(eventOfJob(data));
@@ -111,5 +115,10 @@ function partnersOf(peers: PeerInfo[]): Partners {
   const open = peers.filter(
     ({ connected, standby, takesGuests }) => (connected || standby) && takesGuests !== false,
   );
-  return { count: open.length, idleCpus: sumBy(open, ({ idleCpus }) => idleCpus ?? 0), mostCpus: Math.max(0, ...open.map(({ cpus }) => cpus ?? 0)), isAnyIdle: open.some(({ cpus, idleCpus }) => cpus !== null && idleCpus === cpus) };
+  return {
+    count: open.length,
+    idleCpus: sumBy(open, ({ idleCpus }) => idleCpus ?? 0),
+    mostCpus: Math.max(0, ...open.map(({ cpus }) => cpus ?? 0)),
+    areIdle: open.every(({ cpus, idleCpus }) => idleCpus === cpus),
+  };
 }

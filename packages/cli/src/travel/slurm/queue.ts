@@ -39,6 +39,7 @@ const FIELDS = [
 ] as const;
 type Row = Record<(typeof FIELDS)[number], string>;
 
+const CLOCK_SLACK_MS = 5_000;
 const ENDED =
   /^(COMPLETED|FAILED|CANCELLED|TIMEOUT|DEADLINE|OUT_OF_MEMORY|PREEMPTED|NODE_FAIL|BOOT_FAIL|REVOKED)$/;
 /** Any other reason is a rule that the job must obey wherever it runs, such as a limit of its account. */
@@ -66,7 +67,7 @@ function entryOf(row: Row): QueueEntry {
   const [indices = '', throttle] = row.ArrayTaskID.split('%');
   return {
     // Before it come the end of the last line, and whatever a site's own wrapper prints.
-slurmId: row.ArrayJobID.replace(/.*\n/s, ''),
+    slurmId: row.ArrayJobID.replace(/.*\n/s, ''),
     tasks: indices === 'N/A' ? undefined : indices.split(',').map(rangeOf),
     throttle: Number(throttle) || undefined,
     name: row.Name,
@@ -90,7 +91,10 @@ function phaseOf({ State, Reason, Dependency, PriorityLong, EligibleTime }: Row)
   if (PriorityLong === '0' || !/^(\(null\))?$/.test(Dependency)) return 'blocked';
   if (Reason === 'BeginTime') return 'deferred';
   if (!LACKS_RESOURCES.test(Reason)) return 'blocked';
-  return timeOf(EligibleTime) === undefined ? 'unexamined' : 'waiting';
+  const eligibleAt = timeOf(EligibleTime);
+  if (eligibleAt === undefined) return 'unexamined';
+  // After a change of the start time, the old reason stays until Slurm's next pass. A slow clock here only delays a copy.
+  return eligibleAt > Date.now() + CLOCK_SLACK_MS ? 'deferred' : 'waiting';
 }
 
 /** Parses "3", "1-9" or "1-9:2". */

@@ -141,7 +141,8 @@ describe('after a dropped copy', () => {
     for (const id of ['1_100', '2'])
       expect(reportOn(site, id)).toMatchObject({ state: 'home', reason: NETWORK });
     site.gateway.rulesVersion = 'more is allowed';
-    expect(site.run(10 * SECONDS)).toEqual(expect.arrayContaining(['submit 1_1', 'submit 2']));
+    expect(site.run(5 * SECONDS)).toContain('submit 1_1');
+    expect(reportOn(site, '2').state).toBe('waiting');
   });
 });
 
@@ -231,7 +232,7 @@ describe('an array', () => {
     expect(site.user().reports.length).toBeLessThan(30);
     site.slurmCalls.length = 0;
     site.run(100 * SECONDS);
-expect(site.slurmCalls.length).toBeLessThanOrEqual(10);
+    expect(site.slurmCalls.length).toBeLessThanOrEqual(10);
   });
 });
 

@@ -13,7 +13,7 @@ export class AgentContext {
   readonly trackRecords: TrackRecords;
   /** Absent while no gateway answers. */
   gateway?: { id: string; rulesVersion: string };
-  partners: Partners = { count: 0, idleCpus: 0, mostCpus: 0, isAnyIdle: false };
+  partners: Partners = { count: 0, idleCpus: 0, mostCpus: 0, areIdle: false };
   readonly actions: AgentAction[] = [];
 
   constructor(trackRecords: TrackRecord[]) {

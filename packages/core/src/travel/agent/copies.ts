@@ -182,9 +182,11 @@ export class Copies {
     if (copy.rulesVersion !== (this.context.gateway?.rulesVersion ?? copy.rulesVersion))
       return { kind: 'rules-changed' };
     const prospect = prospectOf(this.context, job, entry, copy.isFromEnd);
-    
+
     const isOvertaken = entry.phase === 'waiting' && entry.startsAt !== undefined && !prospect.isProven;
-    return isOvertaken ? whyNotWorthwhile({ ...prospect, homeWaitMs: WITHDRAWAL_SLACK * prospect.homeWaitMs }) : undefined;
+    return isOvertaken
+      ? whyNotWorthwhile({ ...prospect, homeWaitMs: WITHDRAWAL_SLACK * prospect.homeWaitMs })
+      : undefined;
   }
 
   #onPrepared(job: WatchedJob, record: TaskRecord, copy: Copy, prepared: PreparedCopy): void {

@@ -46,7 +46,8 @@ export class JobReports {
       const before = this.#reported[index];
       if (!before && !entries[index] && (this.#isArray || index > 0)) continue;
       const isGone = !entries[index] && !this.#lastEntries[index];
-      if (isGone && before && FINAL_STATES.includes(before.state) && !this.job.records.get(index)?.copy) continue;
+      if (isGone && before && FINAL_STATES.includes(before.state) && !this.job.records.get(index)?.copy)
+        continue;
       const standing = this.#standingAt(index, before);
       if (standing === before || JSON.stringify(standing) === JSON.stringify(before)) continue;
       this.#reported[index] = standing;

@@ -14,8 +14,8 @@ export interface Partners {
   idleCpus: number;
   /** The size of the largest. */
   mostCpus: number;
-  /** One of them runs nothing at all. */
-  isAnyIdle: boolean;
+  /** None of them runs anything. */
+  areIdle: boolean;
 }
 
 /** The end of one step of a copy. */

@@ -55,33 +55,30 @@ function runWithFaults(seed) {
   return site;
 }
 
-test.each(range(20))(
-  'seed %i ends cleanly, whatever is killed',
-  (seed) => {
-    const site = runWithFaults(seed);
-    const { slurm, gateway } = site;
-    const user = site.user();
-    expect([user.agent, user.submissions.size]).toEqual([undefined, 0]);
-    expect(gateway.copies.filter(({ state }) => state !== 'ended')).toEqual([]);
-    for (const task of slurm.tasks) {
-      const delivered = gateway.copies.filter((copy) => copy.task === task && copy.isDelivered);
-      expect(task.endedAt).toBeDefined();
-      expect(delivered).toHaveLength(task.claim === 'agent' ? 1 : 0);
-      const hasTravelled = task.claim === 'agent' && task.state === 'COMPLETED';
-      expect(user.reportOn(task)?.state === 'travelled').toBe(hasTravelled);
-    }
-    for (const { task, snapshotAt } of gateway.copies) {
-      const isAwaited = ({ slurmId, index }) =>
-        slurmId === task.after || (task.throttle && slurmId === task.slurmId && index < task.index);
-      for (const { endedAt } of slurm.tasks.filter(isAwaited))
-        expect(snapshotAt).toBeGreaterThanOrEqual(endedAt);
-    }
-  },
-);
+test.each(range(20))('seed %i ends cleanly, whatever is killed', (seed) => {
+  const site = runWithFaults(seed);
+  const { slurm, gateway } = site;
+  const user = site.user();
+  expect([user.agent, user.submissions.size]).toEqual([undefined, 0]);
+  expect(gateway.copies.filter(({ state }) => state !== 'ended')).toEqual([]);
+  for (const task of slurm.tasks) {
+    const delivered = gateway.copies.filter((copy) => copy.task === task && copy.isDelivered);
+    expect(task.endedAt).toBeDefined();
+    expect(delivered).toHaveLength(task.claim === 'agent' ? 1 : 0);
+    const hasTravelled = task.claim === 'agent' && task.state === 'COMPLETED';
+    expect(user.reportOn(task)?.state === 'travelled').toBe(hasTravelled);
+  }
+  for (const { task, snapshotAt } of gateway.copies) {
+    const isAwaited = ({ slurmId, index }) =>
+      slurmId === task.after || (task.throttle && slurmId === task.slurmId && index < task.index);
+    for (const { endedAt } of slurm.tasks.filter(isAwaited))
+      expect(snapshotAt).toBeGreaterThanOrEqual(endedAt);
+  }
+});
 
 /** Fifteen users keep a cluster nearly full, and the partners' idle CPUs come and go. */
-function runBusyCluster(hasPartners) {
-  const random = seededRandom(1);
+function runBusyCluster(seed, hasPartners) {
+  const random = seededRandom(seed);
   const site = new ModelSite(8, 0);
   const usualMs = range(15).map(() => 20_000 * random.factor(0.8));
   for (let job = 0; job < 100; job++) {
@@ -107,7 +104,9 @@ function runBusyCluster(hasPartners) {
 }
 
 test('on a busy cluster the mean wait is more than halved, and few copies are wasted', () => {
-  const [alone, federated] = [runBusyCluster(false), runBusyCluster(true)];
-  expect(federated.waitMs).toBeLessThan(alone.waitMs / 2);
-  expect(federated.droppedShare).toBeLessThan(0.05);
+  const [alone, federated] = [false, true].map((hasPartners) =>
+    range(3).map((seed) => runBusyCluster(seed, hasPartners)),
+  );
+  expect(meanBy(federated, ({ waitMs }) => waitMs)).toBeLessThan(meanBy(alone, ({ waitMs }) => waitMs) / 2);
+  expect(meanBy(federated, ({ droppedShare }) => droppedShare)).toBeLessThan(0.05);
 });

@@ -1,9 +1,9 @@
 // Decides whether a copy is likely to end a job sooner, and unlikely to be wasted.
 
 import { clamp } from 'es-toolkit';
-import type { Partners } from './messages.ts';
 import type { HomeReason } from '../reasons/home-reason.ts';
 import type { AgentContext } from './context.ts';
+import type { Partners } from './messages.ts';
 import type { QueueEntry } from './queue-entry.ts';
 import type { PreparedCopy } from './task-record.ts';
 import type { WatchedJob } from './watched-job.ts';
@@ -16,8 +16,8 @@ const UNPLANNED_WAIT_MS = 600_000;
 const GRACE_MS = { tried: 1_000, untried: 4_000 };
 /** A plan that has been due for this long is out of date. */
 const OVERDUE_MS = 30_000;
-/** A script that has never run is taken to need half its limit, but not long. If it does, one copy is wasted. */
-const UNKNOWN_RUNTIME_MS = { withoutLimit: 60_000, most: 300_000 };
+/** A script that has never run is taken to need half its limit, up to this. Idle partners lose little by a bad guess. */
+const UNKNOWN_RUNTIME_MS = { least: 60_000, most: 300_000 };
 /** What it takes to place a copy, check it and deliver its result. */
 const OVERHEAD_MS = 3_000;
 /** A copy with a shorter transfer costs next to nothing while it waits for a partner, so it may race home for a start. */
@@ -27,7 +27,7 @@ const SHORT_TRANSFER_MS = 5_000;
  * An unproven copy needs a wait at home of this many runtimes. A narrow one is cheap to lose and may prove its script,
  * so the margin grows with the root of its share of a partner. The figures come from replays of the CTC SP2 log.
  */
-const MARGIN = { least: 0.25, most: 2, ofWholePartner: 3, atIdlePartner: 0.5 };
+const MARGIN = { least: 0.25, most: 2, ofWholePartner: 3 };
 const UNPROVEN = { maxCopies: 16, waitPerCopyMs: 300_000, runtimesPerCopy: 4 };
 
 export type Cost = Pick<PreparedCopy, 'transferMs' | 'partnerWaitMs'>;
@@ -41,10 +41,16 @@ export interface Prospect {
   neededMs: number;
 }
 
-export function prospectOf(context: AgentContext, job: WatchedJob, entry: QueueEntry, isFromEnd: boolean): Prospect {
+export function prospectOf(
+  context: AgentContext,
+  job: WatchedJob,
+  entry: QueueEntry,
+  isFromEnd: boolean,
+): Prospect {
   const { trackRecords, partners } = context;
   const { timeLimitMs, cpus } = entry;
-  const unknownMs = timeLimitMs ? Math.min(timeLimitMs / 2, UNKNOWN_RUNTIME_MS.most) : UNKNOWN_RUNTIME_MS.withoutLimit;
+  const mostMs = timeLimitMs && !partners.areIdle ? UNKNOWN_RUNTIME_MS.most : UNKNOWN_RUNTIME_MS.least;
+  const unknownMs = Math.min(mostMs, (timeLimitMs ?? Number.POSITIVE_INFINITY) / 2);
   const runtimeMs = trackRecords.runtimeMsOf(job.script, timeLimitMs) ?? unknownMs;
   const homeWaitMs =
     isFromEnd && job.isInProgressAtHome
@@ -56,9 +62,9 @@ export function prospectOf(context: AgentContext, job: WatchedJob, entry: QueueE
   return { homeWaitMs, runtimeMs, isProven, neededMs };
 }
 
-function marginOf(cpus: number, { mostCpus, isAnyIdle }: Partners): number {
+function marginOf(cpus: number, { mostCpus }: Partners): number {
   const margin = MARGIN.ofWholePartner * Math.sqrt(cpus / Math.max(1, mostCpus));
-  return clamp(margin, MARGIN.least, isAnyIdle ? MARGIN.atIdlePartner : MARGIN.most);
+  return clamp(margin, MARGIN.least, MARGIN.most);
 }
 
 function homeWaitMsOf({ now }: AgentContext, job: WatchedJob, { startsAt, reason }: QueueEntry): number {
@@ -72,7 +78,6 @@ function homeWaitMsOf({ now }: AgentContext, job: WatchedJob, { startsAt, reason
   const plannedMs = startsAt - now.wallMs;
   return Math.min(plannedMs, Math.max(SHARE_OF_PLANNED_WAIT * plannedMs, waitedMs));
 }
-
 
 export function whyNotWorthwhile(prospect: Prospect, cost?: Cost): HomeReason | undefined {
   const spareMs = prospect.homeWaitMs - prospect.neededMs;

@@ -21,8 +21,10 @@ export class ModelGateway {
 
   readonly mostCpus: number;
 
-/** `partnerCpus` are those that the partners' own jobs leave free. */
-constructor(public partnerCpus: number) { this.mostCpus = Math.max(8, partnerCpus); }
+  /** `partnerCpus` are those that the partners' own jobs leave free. */
+  constructor(public partnerCpus: number) {
+    this.mostCpus = Math.max(8, partnerCpus);
+  }
 
   get idleCpus(): number {
     const busy = sumBy(this.copies, ({ state, task }) => (state === 'running' ? task.cpus : 0));

@@ -90,7 +90,10 @@ export class ModelUser {
       this.#events.push(isUp ? { kind: 'gateway', id: 'home', rulesVersion } : { kind: 'gateway-lost' });
     this.#announced = version;
     if (isUp) {
-      this.#events.push({ kind: 'partners', partners: { count: 1, idleCpus, mostCpus, isAnyIdle: idleCpus === mostCpus } });
+      this.#events.push({
+        kind: 'partners',
+        partners: { count: 1, idleCpus, mostCpus, areIdle: idleCpus === mostCpus },
+      });
       for (const { id, state } of changedCopies) this.#events.push({ kind: 'gateway-job', job: id, state });
     }
     for (const [submissionId, taskIds] of agent.copiedTasks) {

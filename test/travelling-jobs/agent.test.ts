@@ -1,0 +1,69 @@
+// The agent as a process, with real Slurm and real gateways. Its decisions are tested in core/travel/agent.
+import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, inject, test } from 'vitest';
+import { TravelSites } from '../../scripts/support/travel-sites.ts';
+
+const SLOWLY = { timeout: 120_000, interval: 300 };
+
+describe.skipIf(!inject('travelSites')).concurrent('the agent', { timeout: 300_000 }, () => {
+  const sites = new TravelSites(mkdtempSync(join(tmpdir(), 'agent-')));
+  const stateOf = (user, path) =>
+    sites.outside(`/home/${user}/.local/state/intertie/slurm/clusters/home/${path}`);
+  const leaseOf = (user) => readdirSync(stateOf(user, 'agent-lease'))[0];
+  const agentOf = (user) => leaseOf(user).split('.')[1];
+  const run = (user, script) => sites.run(user, script, { cwd: 'project' });
+  const sbatch = (user, words) => run(user, `intertie sbatch --parsable -c 2 -t 5 ${words}`);
+  const reportOn = (user, id) =>
+    JSON.parse(
+      readFileSync(stateOf(user, `reports/${id}`), 'utf8')
+        .split('\n')
+        .at(-1),
+    );
+  const copiesOf = async (user) =>
+    JSON.parse(await run(user, 'intertie jobs --json')).map(({ state }) => state);
+
+  beforeAll(async () => {
+    await sites.up();
+    await sites.blockQueue();
+    for (const user of ['ada', 'bob']) await sites.run(user, 'mkdir project && intertie allow project');
+  }, 180_000);
+  afterAll(() => sites.shutDown());
+
+  test("takes an array under %1 and the job after it in order, holds none of its caller's files, and ends", async ({
+    expect,
+  }) => {
+    const step = 'n=$SLURM_ARRAY_TASK_ID; (cat $((n - 1)).txt; echo $n) >$n.txt';
+    await run('ada', 'echo 0 >0.txt');
+    const array = await run(
+      'ada',
+      `(flock 200; intertie sbatch --parsable -c 2 -a 1-2%1 --wrap '${step}') 200>~/lock`,
+    );
+    await run('ada', 'flock --wait 60 ~/lock true');
+    await expect.poll(() => run('ada', `readlink /proc/${agentOf('ada')}/cwd`), SLOWLY).toBe('/');
+    const last = await sbatch('ada', `-d afterok:${array} --wrap 'tac 2.txt >last.txt'`);
+    await expect.poll(() => reportOn('ada', last).state, SLOWLY).toBe('travelled');
+    expect(await run('ada', 'cat last.txt')).toBe('2\n1\n0');
+    expect(await copiesOf('ada')).toEqual(['succeeded', 'succeeded', 'succeeded']);
+    await expect.poll(() => leaseOf('ada'), SLOWLY).toBe('free');
+  });
+
+  test('is replaced after a kill with no second copy, and puts a proven job off until it is cancelled', async ({
+    expect,
+  }) => {
+    sites.write('bob', '/home/bob/project/job.sh', '#!/bin/sh\nsleep "$1"\n');
+    const first = await sbatch('bob', 'job.sh 4');
+    await expect.poll(() => reportOn('bob', first).copies, SLOWLY).toHaveLength(1);
+    await run('bob', `kill -KILL ${agentOf('bob')}`);
+    await run('bob', 'intertie sbatch --hold job.sh 0');
+    await expect
+      .poll(() => reportOn('bob', first), SLOWLY)
+      .toMatchObject({ state: 'travelled', copies: [{}] });
+
+    const second = await sbatch('bob', 'job.sh 280');
+    await expect.poll(() => run('bob', `squeue -h -j ${second} -o %r`), SLOWLY).toBe('BeginTime');
+    await run('bob', 'scancel --me');
+    await expect.poll(() => copiesOf('bob'), SLOWLY).toEqual(['cancelled', 'succeeded']);
+  });
+});
