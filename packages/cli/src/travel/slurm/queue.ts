@@ -90,6 +90,8 @@ function phaseOf({ State, Reason, Dependency, PriorityLong, EligibleTime }: Row)
   if (State !== 'PENDING') return /HOLD|SPECIAL_EXIT|REQUEUED/.test(State) ? 'blocked' : 'running';
   if (PriorityLong === '0' || !/^(\(null\))?$/.test(Dependency)) return 'blocked';
   if (Reason === 'BeginTime') return 'deferred';
+  // Slurm keeps this reason after the limit has ceased to apply, so the agent counts an array's tasks itself.
+  if (Reason === 'JobArrayTaskLimit') return 'waiting';
   if (!LACKS_RESOURCES.test(Reason)) return 'blocked';
   const eligibleAt = timeOf(EligibleTime);
   if (eligibleAt === undefined) return 'unexamined';

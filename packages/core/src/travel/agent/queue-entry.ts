@@ -16,7 +16,7 @@ export interface QueueEntry {
    * - unexamined: Slurm has yet to decide whether it may start.
    * - blocked: by a hold, a dependency or a limit.
    * - deferred: until a start time.
-   * - waiting: it may start, and lacks only resources.
+   * - waiting: it lacks only resources, or its turn under the array's %N.
    */
   phase: 'unexamined' | 'blocked' | 'deferred' | 'waiting' | 'running' | 'ended';
   reason: string;

@@ -128,7 +128,12 @@ export class ModelSlurm {
   #entryOf(task: ModelTask, running: ModelTask[], plannedAt: number | undefined): QueueEntry {
     const { slurmId, index, state, cpus, limitMs, startedAt, endedAt = this.now } = task;
     const obstacle = state === 'PENDING' ? this.#obstacleOf(task, running) : undefined;
-    const pending = obstacle === 'BeginTime' ? 'deferred' : obstacle ? 'blocked' : 'waiting';
+    const pending =
+      obstacle === 'BeginTime'
+        ? 'deferred'
+        : obstacle && obstacle !== 'JobArrayTaskLimit'
+          ? 'blocked'
+          : 'waiting';
     return {
       slurmId,
       tasks: index === undefined ? undefined : [[index, index, 1]],
