@@ -29,7 +29,7 @@ export function withheldList(trees: readonly GivenTree[]): string {
  * no longer watched once any name in its path has been removed or renamed.
  */
 const PROGRAM = String.raw`
-function stop() { print; fflush(); done = 1 }
+function stop() { print sandbox; fflush(); done = 1 }
 function is_withheld(path,   names, n) {
   if (!(path in withheld)) return 0
   for (n = split(path, names, "/"); n > 0; n--) if (names[n] in replaced) return 0
@@ -40,6 +40,7 @@ BEGIN { while ((getline path <ENVIRON["withheld"]) > 0) {
   withheld[path]
   for (n = split(path, names, "/"); n > 0; n--) watched[names[n]]
 } }
+NR == 1 { sandbox = $1 }
 done { next }
 !began { began = index($0, "${TASK_BEGINS}"); next }
 / <unfinished \.\.\.>$/ { sub(/ <unfinished \.\.\.>$/, ""); started[$1] = $0; next }
@@ -63,8 +64,8 @@ $2 ~ /^(connect|send)/ && /_port=htons\(53\)|= -1 ENETUNREACH/ { stop() }
 `;
 
 /**
- * Shell that reads strace's log to its end, and prints one line as soon as the copy is hopeless. To run an unsent file
- * fails, and a shell then opens it. mawk waits for a full buffer unless it is told not to.
+ * Shell that reads strace's log to its end, and prints the sandbox's process id as soon as the copy is hopeless. To run
+ * an unsent file fails, and a shell then opens it. mawk waits for a full buffer unless it is told not to.
  */
 export function watchCommand(withheldFile: string): string {
   const unbuffered = `$(awk -W version 2>&1 </dev/null | grep -q ^mawk && echo -W interactive)`;

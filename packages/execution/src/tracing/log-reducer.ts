@@ -55,7 +55,7 @@ export class LogReducer {
     if (this.#partialLine.length > LONGEST_LINE) notUnderstood(this.#partialLine);
   }
 
-  /** The trace is complete only if the log was read from the task's beginning to the end of its sandbox. */
+  /** The trace is complete only if the log was read from the task's beginning to its sandbox's own exit. */
   finish(isIntact: boolean): TracedCalls {
     this.#sockets.finish();
     const { calls } = this.#findings;
@@ -89,7 +89,7 @@ export class LogReducer {
     if (start) this.#readCall(process, `${start}) = ?`);
     this.#unfinished.delete(pid);
     this.#processes.ended(pid);
-    if (pid === this.#firstPid) this.#hasEnded = true;
+    if (pid === this.#firstPid) this.#hasEnded ||= text.startsWith('+++ exited');
   }
 
   /** The sandbox's filter raises SIGSYS for a call that it forbids. */

@@ -43,11 +43,12 @@ export function stringOf(arg: string): string {
   return arg.startsWith('"') && arg.endsWith('"') ? unescaped(arg.slice(1, -1)) : notUnderstood(arg);
 }
 
-/** The path in text such as `3</etc/passwd>`. Undefined for a pipe, a socket or a file that has no name left. */
+/** The path in text such as `3</etc/passwd>`. Undefined for a pipe or a socket. A removed file's ends in " (deleted)". */
 export function descriptorPathOf(arg: string): string | undefined {
-  const path = /^\w+<(\/[^>]*)>$/.exec(arg)?.[1];
-  // Older versions put the kernel's remark within the brackets, and newer ones after them.
-  return path === undefined || path.endsWith(' (deleted)') ? undefined : unescaped(path);
+  // Newer versions also take that remark from a name that really ends in it.
+  const [, name, remark] = /^\w+<(\/[^>]*)>(\(deleted\))?$/.exec(arg) ?? [];
+  const path = remark ? `${name} ${remark}` : name;
+  return path === undefined ? undefined : unescaped(path);
 }
 
 /** A path as strace prints it between quotes. */

@@ -58,7 +58,9 @@ export class TracedCall implements Call {
   /** The place of a descriptor that strace printed. Undefined unless it is a file that still has a name. */
   placeOf(descriptor: string): Place | undefined {
     const path = descriptorPathOf(descriptor);
-    return path === undefined ? undefined : this.tree.at(path);
+    if (path === undefined) return undefined;
+    const place = this.tree.at(path);
+    return path.endsWith(' (deleted)') && !place.entry ? undefined : place;
   }
 
   /**

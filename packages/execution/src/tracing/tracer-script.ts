@@ -40,18 +40,18 @@ export async function prepareTracer(dir: AttemptDir, trees: readonly GivenTree[]
 }
 
 /**
- * strace pipes its log to this script, and waits for it. To kill strace ends the sandbox too, and leaves a log with no
- * last line, which counts as incomplete. That also happens when the log is too long, or the disk is full.
+ * strace pipes its log to this script, and waits for it. So a hopeless copy is ended by killing its sandbox, and strace
+ * lives on until the log is stored. If the log is too long or the disk is full, strace itself is killed, which ends the
+ * sandbox too. Either way the log does not end with the sandbox's exit, and so counts as incomplete.
  */
 function readerScript(dir: AttemptDir): string {
   return `trap '' TERM
 exec >/dev/null 2>&1 3>&-
 export LC_ALL=C
-stop() { kill -s KILL $PPID; }
 {
-  { tee /dev/fd/5 || stop; } |
+  { tee /dev/fd/5 || kill -s KILL $PPID; } |
     head -c ${MAX_LOG.textBytes} | gzip -1 | head -c ${MAX_LOG.storedBytes} >${quoted(dir.path('trace-log'))}
 } 5>&1 | ${watchCommand(dir.path('withheld'))} |
-  if read -r _; then timeout --foreground -s KILL ${GATHERING_SECONDS} cat || stop; fi
+  if read -r sandbox; then timeout --foreground -s KILL ${GATHERING_SECONDS} cat || kill -s KILL "$sandbox"; fi
 `;
 }

@@ -90,6 +90,12 @@ describe.runIf(canTrace)('accesses', () => {
     expect(await traced(`cat $'\\xff'`)).toMatchObject({ incomplete: true });
   });
 
+  test('a name may end as the kernel marks a removed file', async () => {
+    const { lines } = await run('cd x*; cat nope; ls; exec 3>f; rm f; flock 3', { 'x (deleted)': {} });
+    const dir = '/w/x (deleted)';
+    expectLines(lines, `missed ${dir}/nope, listed ${dir}, written ${dir}/f, removed ${dir}/f`);
+  });
+
   test("the sandbox's own calls are left out, and a system directory has its usual path", async () => {
     const { accesses } = await run('cat /.intertie/original/0/usr/share/nope /.intertie/nope');
     const paths = accesses.map(({ path }) => path);
@@ -255,17 +261,16 @@ describe.runIf(canTrace)('the tracer', () => {
     expect(await tracerProblem()).toBeUndefined();
   });
 
-  test('stops a hopeless copy, after it has gathered more', async () => {
+  test('stops a hopeless copy, and keeps its whole log', async () => {
     // The sandbox has no resolv.conf, so DNS is its own loopback.
-    const scripts = ['cat é*', './u', 'ls hidden', 'getent hosts example.invalid'];
-    const results = await Promise.all(
-      scripts.map((script) => traced(`${script}; cat a; sleep 1000`, WITHHELD)),
-    );
-    for (const result of results) {
-      expect(result.incomplete).toBe(true);
-      expect(ownAccesses(result)).toContain('read /w/a');
-    }
-    expect(results[3].sideEffects).toContainEqual({ kind: 'network', subject: '127.0.0.1:53' });
+    const scripts = ['cat é* a', './u', 'ls hidden', 'getent hosts example.invalid'];
+    const results = await Promise.all(scripts.map((script) => traced(`${script}; sleep 1000`, WITHHELD)));
+    for (const result of results) expect(result).toMatchObject({ incomplete: true, problem: '' });
+    const [reading, running, listing, resolving] = results;
+    expect(ownAccesses(reading)).toContain('read /w/a');
+    expect(ownAccesses(running)).toContain('executed /w/u');
+    expect(ownAccesses(listing)).toContain('listed /w/hidden');
+    expect(resolving.sideEffects).toContainEqual({ kind: 'network', subject: '127.0.0.1:53' });
   });
 
   test('lets a copy read a cache, or what it put in the place of an unsent file', async () => {
