@@ -1,11 +1,16 @@
+import { existsSync } from 'node:fs';
 import type { AllowedDirectory, UserPolicy } from '@intertie/core';
-import { InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { intersection, omit } from 'es-toolkit';
 import { names, repeated } from '../arguments/values.ts';
+import { givenDir } from '../gateway/connection.ts';
 import { UsageError } from '../process/errors.ts';
 import { print, printJson, table } from '../terminal/print.ts';
+import { reviveAgent } from '../travel/agent/revive-agent.ts';
 import { withAllowed, withoutAllowed } from '../travel/allow/allow.ts';
 import { readUserPolicy, saveUserPolicy } from '../travel/allow/user-policy.ts';
+import { clusterName } from '../travel/state/cluster-name.ts';
+import { TravelState, travelDirectory } from '../travel/state/travel-state.ts';
 import type { CliCommand } from './command.ts';
 
 const WARNING = [
@@ -57,7 +62,7 @@ function variableNames(text: string, earlier?: string[]): string[] {
   return all;
 }
 
-function allow(dirs: string[], options: AllowOptions): void {
+function allow(dirs: string[], options: AllowOptions, command: Command): void {
   const { sendVariable = [], omitVariable = [], remove, list, json } = options;
   const named = [...sendVariable, ...omitVariable];
   const hasChanges = dirs.length + named.length > 0;
@@ -86,7 +91,12 @@ function allow(dirs: string[], options: AllowOptions): void {
       ...(changed.length > 0 ? WARNING : []),
     ];
   }
-  if (hasChanges) saveUserPolicy(policy);
+  if (hasChanges) {
+    saveUserPolicy(policy);
+    // Only an agent can take back the copies that still wait at the gateway.
+    const cluster = existsSync(travelDirectory()) ? clusterName() : undefined;
+    if (cluster) reviveAgent(new TravelState(cluster), givenDir(command));
+  }
   if (json) printJson(policy);
   else print(...lines, ...(list || !hasChanges ? listLines(policy) : []));
 }

@@ -1,12 +1,11 @@
 // `intertie explain --slurm` has a bundle of its own, so that the other uses of `explain` load none of this.
-import { resolve } from 'node:path';
 import { UserError } from '@intertie/common';
 import { explainSlurmJob, wordingOf } from '@intertie/core';
 import type { Command } from 'commander';
 import type { SlurmJobId } from '../arguments/slurm-job-id.ts';
 import { givenDir, isGatewayNamed } from '../gateway/connection.ts';
 import { print, printJson } from '../terminal/print.ts';
-import { ensureAgent } from '../travel/agent/ensure-agent.ts';
+import { reviveAgent } from '../travel/agent/revive-agent.ts';
 import { recordedHistory, unrecordedHistory, whyUnrecorded } from '../travel/explain/own-history.ts';
 import { clusterName } from '../travel/state/cluster-name.ts';
 import { TravelState } from '../travel/state/travel-state.ts';
@@ -17,7 +16,7 @@ export async function explainSlurm({ slurmId, task }: SlurmJobId, command: Comma
   const hasGateway = isGatewayNamed(siteDir);
   const cluster = clusterName();
   const state = cluster === undefined ? undefined : new TravelState(cluster);
-  if (state && hasGateway) reviveAgent(state, siteDir);
+  if (state) reviveAgent(state, siteDir);
 
   const history =
     (state && recordedHistory(state, slurmId, task)) ?? (await unrecordedHistory(slurmId, task, hasGateway));
@@ -31,11 +30,4 @@ export async function explainSlurm({ slurmId, task }: SlurmJobId, command: Comma
   if (explanation.parts.length === 0) throw new UserError(`Slurm job ${slurmId} has no task ${task}.`);
   if (command.opts().json) printJson(explanation);
   else print(...slurmExplanationLines(explanation));
-}
-
-/** An agent that is started within a job would be killed with it. */
-function reviveAgent(state: TravelState, siteDir: string | undefined): void {
-  if (process.env.SLURM_JOB_ID || state.submissionIds().length === 0) return;
-  if (siteDir) process.env.INTERTIE_DIR = resolve(siteDir);
-  ensureAgent(state);
 }
