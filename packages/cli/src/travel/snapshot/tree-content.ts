@@ -15,7 +15,8 @@ import { KnownHashes } from './known-hashes.ts';
 import { pause } from './pause.ts';
 import { openFile } from './pinned.ts';
 
-const READ_BYTES = 256 * 1024;
+/** Buffers are freed only when the heap is collected, which small ones bring about sooner. */
+const READ_BYTES = 64 * 1024;
 
 type Timing = Pick<HomeReader, 'settlesAtMs' | 'unversioned'>;
 
@@ -92,7 +93,10 @@ async function contentOf(
   return content ?? undefined;
 }
 
-/** Throws if the file ends too soon, or turns out not to have `version`. */
+/**
+ * Throws if the file ends too soon. With `version` it is read for its hash: it must have that version, and each chunk
+ * overwrites the last.
+ */
 async function* chunksOf(
   path: string,
   start: number,
@@ -101,10 +105,15 @@ async function* chunksOf(
 ): AsyncGenerator<Uint8Array> {
   const descriptor = openFile(path);
   const changed = (): Error => new Error(`${path} changed while it was being read.`);
+  const newBuffer = (): Buffer => Buffer.allocUnsafe(Math.min(READ_BYTES, end - start));
+  const reused = version ? newBuffer() : undefined;
   try {
     for (let at = start; at < end; ) {
-      const buffer = Buffer.allocUnsafe(Math.min(READ_BYTES, end - at));
-      const chunk = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, at));
+      const buffer = reused ?? newBuffer();
+      const chunk = buffer.subarray(
+        0,
+        readSync(descriptor, buffer, 0, Math.min(buffer.length, end - at), at),
+      );
       if (chunk.length === 0 || (version && mayBeKeyFile(path, end) && holdsPrivateKey(chunk)))
         throw changed();
       at += chunk.length;
