@@ -12,6 +12,7 @@ import {
 import type { CopyRef, HomeReason, SlurmTask, StepAction, StepResult, TravelRules } from '@intertie/core';
 import { minBy } from 'es-toolkit';
 import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import { describeTree, sendTree } from '../../trees/send.ts';
 import type { TreeSource } from '../../trees/tree-source.ts';
 import { readRules } from '../allow/read-rules.ts';
@@ -24,6 +25,10 @@ import { privateDirectory, type TravelState } from '../state/travel-state.ts';
 import { type SystemChoice, systemChoices } from '../system/system-choices.ts';
 import type { AgentStore, SavedCopy } from './agent-store.ts';
 import type { GatewayLink } from './gateway-link.ts';
+
+/** Walking or reading a tree of more files than this takes much memory, so the jobs take turns at it. */
+const MANY_FILES = 2_000;
+const inTurn = pLimit(1);
 
 interface SharedSnapshot extends Pick<TakenSnapshot, 'trees' | 'sites' | 'sent' | 'programs' | 'compiles'> {
   /** It serves only tasks whose logs go to the same directories. */
@@ -115,7 +120,7 @@ export class CopySender {
     const { saved, taskKey, systemMounts, ownTrees, snapshot } = unsent;
     const send = (tree: TreeSource): Promise<MountRequest> => sendTree(this.gateway.client, tree);
     if (snapshot.trees.length > 0)
-      [snapshot.mounts, snapshot.trees] = [await mapTrees(snapshot.trees, send), []];
+      [snapshot.mounts, snapshot.trees] = [await mapTrees(snapshot.trees, send, snapshot.sent), []];
     const mounts = [...systemMounts, ...(await mapTrees(ownTrees, send)), ...snapshot.mounts];
     this.store.saveCopy(copy, { ...saved, request: { ...saved.request, mounts } });
     this.forget(copy);
@@ -152,7 +157,7 @@ export class CopySender {
     let shared = this.#snapshots.get(copy.submissionId);
     if (!mayShare || shared?.logDirs !== logDirs) {
       this.#snapshots.delete(copy.submissionId);
-      const taken = await takeSnapshot({ ...plan, scriptKey, rules });
+      const taken = await inTurn(() => takeSnapshot({ ...plan, scriptKey, rules }));
       if ('kind' in taken) return taken;
       const { trees, sites, sent, programs, compiles } = taken;
       shared = {
@@ -162,7 +167,7 @@ export class CopySender {
         programs,
         compiles,
         logDirs,
-        mounts: await mapTrees(trees, describeTree),
+        mounts: await mapTrees(trees, describeTree, sent),
       };
       privateDirectory(dirname(sharedDir));
       await taken.save(sharedDir);
@@ -207,13 +212,16 @@ function refusal(reason: HomeReason): StepResult {
   };
 }
 
-/** One tree at a time, since reading a large one takes much memory. */
 async function mapTrees(
   trees: TreeSource[],
   mountOf: (tree: TreeSource) => Promise<MountRequest>,
+  sent: TakenSnapshot['sent'] = [],
 ): Promise<MountRequest[]> {
   const mounts: MountRequest[] = [];
-  for (const tree of trees) mounts.push(await mountOf(tree));
+  for (const tree of trees) {
+    const isLarge = sent.some(({ path, files }) => path === tree.path && files > MANY_FILES);
+    mounts.push(await (isLarge ? inTurn(mountOf, tree) : mountOf(tree)));
+  }
   return mounts;
 }
 
