@@ -1,8 +1,8 @@
 // Runs the same jobs on two like machines, with plain sbatch and with ours, and gives what each run left.
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { TravelSites } from '../../scripts/support/travel-sites.ts';
 import { until } from '../../scripts/support/until.ts';
 import { effectsIn } from './effects.ts';
@@ -20,7 +20,7 @@ export async function runBothWays(jobs, { prepareMachine, prepareFiles }) {
   try {
     await Promise.all(machines.map(async (sites) => sites.up().then(prepareMachine)));
     await prepareFiles(forOurs);
-    for (const dir of USER_DIRS) await execa('cp', ['-aT', forOurs.outside(dir), forPlain.outside(dir)]);
+    for (const dir of USER_DIRS) execFileSync('cp', ['-aT', forOurs.outside(dir), forPlain.outside(dir)]);
     const [plain, ours] = await Promise.all(machines.map((sites) => runAll(sites, jobs, sites === forOurs)));
     return { plain, ours };
   } finally {
