@@ -100,3 +100,12 @@ test('after a restart, the job of an attempt that nobody wants is cancelled, and
   for (let steps = 0; steps < 100; steps++) site.step();
   expect([site.jobs[0].end.kind, site.spool.has('t')]).toEqual(['cancelled', false]);
 });
+
+test('a cluster says that it cannot trace once one of its nodes does', () => {
+  const site = new ModelledSite(1, 0, () => undefined);
+  site.start([]);
+  expect(site.backend.capacity().forGuests.lacksTracer).toBeUndefined();
+  site.nodeReport = { lacksTracer: true };
+  site.start([]);
+  expect(site.backend.capacity().forGuests.lacksTracer).toBe(true);
+});

@@ -74,3 +74,9 @@ test("a host probes its guests' partitions each hour", () => {
     partitionsOf(known.probesForGuests({ nodes: NODES }, { partition: 'gpu' }, minute * MINUTE_MS));
   expect([probes(59), probes(61)]).toEqual([[], ['gpu']]);
 });
+
+test('the nodes of a partition lack a tracer if the one that reported does', () => {
+  const known = new NodeSystems(new Map([['a', { lacksTracer: true, atMs: 0 }]]));
+  const lacking = known.describe(NODES).filter(({ lacksTracer }) => lacksTracer);
+  expect(lacking.map(({ name }) => name)).toEqual(['a', 'b', 'c']);
+});

@@ -55,6 +55,15 @@ describe.runIf(inject('sandboxed') && inject('tracing'))('a traced task', () => 
     },
   );
 
+  test('is stopped soon after it reads an unsent file, under either supervisor', async () => {
+    const trees = { '/p': writable({ u: unsent(1) }) };
+    const stopped = async (supervisor) => (await copySite({}, supervisor))('cat /p/u; sleep 1000', trees);
+    for (const { outcome, trace } of await Promise.all(['runner', 'batch-system'].map(stopped))) {
+      expect([outcome.cause, trace.incomplete]).toEqual(['signal', true]);
+      expect(trace.accesses).toContainEqual({ kind: 'read', path: '/p/u', followsLink: true });
+    }
+  });
+
   test('sees the sizes, modes and times of its origin, and an unsent file takes no room', async () => {
     const project = old(
       {

@@ -23,6 +23,8 @@ const SETTINGS = {
  * read of the spool fails, loses its reply or is slow.
  */
 export class ModelledSite {
+  /** What the node has said of itself. */
+  nodeReport = {};
   nowMs = 0;
   backend;
   /** Every job that the batch system has accepted. */
@@ -233,7 +235,7 @@ export class ModelledSite {
     return {
       own,
       queue,
-      nodes: [{ name: 'n1', ...size, ...partition, free, allocatedCpus: this.#busyCpus }],
+      nodes: [{ name: 'n1', ...size, ...partition, free, allocatedCpus: this.#busyCpus, ...this.nodeReport }],
     };
   }
 }
