@@ -1,5 +1,6 @@
 import type { HomeReason } from '../reasons/home-reason.ts';
-import type { CopyVerdict, Lessons } from './verdict.ts';
+import type { Lessons } from '../snapshot/snapshot.ts';
+import type { CopyVerdict } from './verdict.ts';
 
 /**
  * The kinds of fault, the most useful to a user first, and whether another copy may escape them. A cause comes before

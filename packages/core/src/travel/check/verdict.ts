@@ -1,5 +1,6 @@
 import type { Blob } from '@intertie/protocol';
 import type { HomeReason } from '../reasons/home-reason.ts';
+import type { Lessons } from '../snapshot/snapshot.ts';
 
 /** One effect of an accepted copy, at a real path that may be written. Times are by the host's clock. */
 export type Change = { path: string } & (
@@ -43,16 +44,6 @@ export interface AcceptedCopy {
   /** When it ran, by the host's clock. */
   startedUs: number;
   endedUs: number;
-}
-
-/** What a copy teaches about its script. A host chooses these paths, so they give no right to send anything. */
-export interface Lessons {
-  /** Real paths that it read, listed or ran. */
-  used: string[];
-  /** Real paths that exist at home, and that it needed and did not have. */
-  missed: string[];
-  /** It ran a compiler, so it may run only on home's kind of CPU. */
-  compiles: boolean;
 }
 
 export type CopyVerdict = { lessons: Lessons } & (

@@ -1,7 +1,7 @@
 // What the copies of one script have taught, and what that suggests for the next snapshot.
 import { uniq } from 'es-toolkit';
-import type { Lessons } from '../check/verdict.ts';
 import { splitPath } from './listing.ts';
+import type { Lessons } from './snapshot.ts';
 import type { Wanted } from './wanted.ts';
 
 export const HISTORY_LIMITS = { paths: 5_000, pathChars: 1_024 };

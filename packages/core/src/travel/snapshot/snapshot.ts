@@ -30,3 +30,13 @@ export interface Snapshot {
   /** The names that the copy was shown in a directory. */
   namesIn(path: string): string[];
 }
+
+/** What a copy teaches about its script. A host chooses these paths, so they give no right to send anything. */
+export interface Lessons {
+  /** Real paths that it read, listed or ran. */
+  used: string[];
+  /** Real paths that exist at home, and that it needed and did not have. */
+  missed: string[];
+  /** It ran a compiler, so it may run only on home's kind of CPU. */
+  compiles: boolean;
+}
