@@ -103,12 +103,11 @@ export class GatewayLink {
   }
 }
 
-export function eventOfJob({ id, state }: JobInfo): AgentEvent {
-  return {
-    kind: 'gateway-job',
-    job: id,
-    state: state === 'waiting' || state === 'running' ? state : 'ended',
-  };
+/** A copy whose host is away may never end, so it does not count as running. */
+export function eventOfJob({ id, state, waits }: JobInfo): AgentEvent {
+  const isAway = waits?.some(({ kind }) => kind === 'site-away');
+  const isOpen = state === 'waiting' || state === 'running';
+  return { kind: 'gateway-job', job: id, state: isOpen ? (isAway ? 'waiting' : state) : 'ended' };
 }
 
 function partnersOf(peers: PeerInfo[]): Partners {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { TravelAgent } from './agent.ts';
 import { ModelSite } from './testing/model-site.ts';
 
 const SECONDS = 1_000;
@@ -214,6 +215,16 @@ describe('an array', () => {
     expect(reportOn(site, '1_2').reason).toEqual({ kind: 'throttled', subject: '1' });
   });
 
+  test('that is cancelled loses its copies, and each task is reported so', () => {
+    const site = blockedSite();
+    site.sbatch({ tasks: 50, runtimeMs: 5 * MINUTES });
+    const copies = only('submit', site.run(MINUTES));
+    for (const task of site.slurm.tasks) site.slurm.cancel(task);
+    expect(only('cancel', site.run(15 * SECONDS))).toHaveLength(copies.length);
+    expect(site.user().reports.every(({ tasks }) => tasks)).toBe(true);
+    for (const { id } of site.slurm.tasks) expect(reportOn(site, id).state).toBe('cancelled');
+  });
+
   test('that home is working through is copied from its end', () => {
     const site = new ModelSite();
     site.sbatch({ tasks: 60, runtimeMs: 20 * SECONDS, limitMs: MINUTES });
@@ -234,6 +245,17 @@ describe('an array', () => {
     site.run(100 * SECONDS);
     expect(site.slurmCalls.length).toBeLessThanOrEqual(10);
   });
+});
+
+test('the agent ends once Slurm has not answered for hours', () => {
+  const agent = new TravelAgent();
+  const at = (hours) => ({ monotonicMs: hours * 60 * MINUTES, wallMs: 0 });
+  agent.step(
+    [{ kind: 'submission', submission: { id: 's', slurmId: '1' }, records: [], reports: [] }],
+    at(0),
+  );
+  const finished = [0, 1, 7].map((hours) => agent.step([{ kind: 'queue' }], at(hours)) && agent.isFinished);
+  expect(finished).toEqual([false, false, true]);
 });
 
 test('a new agent goes on from the last, wherever that was killed, with no second copy', () => {

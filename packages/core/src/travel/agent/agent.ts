@@ -2,10 +2,11 @@
 
 import { groupBy } from 'es-toolkit';
 import type { Instant } from '../../util/clock.ts';
+import { HOUR_MS } from '../../util/time.ts';
 import { AgentContext } from './context.ts';
 import { Copies } from './copies.ts';
 import { JobReports } from './job-reports.ts';
-import type { AgentAction, AgentEvent } from './messages.ts';
+import type { AgentAction, AgentEvent, Partners } from './messages.ts';
 import { offerCopies } from './offers.ts';
 import { updateStartTimes } from './put-off.ts';
 import type { QueueEntry } from './queue-entry.ts';
@@ -16,6 +17,7 @@ import { WatchedJob } from './watched-job.ts';
 const REPORT_GAP_MS = 1_000;
 /** The gateway cancels a copy that no report has named for ten minutes. */
 const REMINDER_GAP_MS = 120_000;
+const MAX_SLURM_SILENCE_MS = 6 * HOUR_MS;
 
 export class TravelAgent {
   readonly #context: AgentContext;
@@ -25,6 +27,7 @@ export class TravelAgent {
   readonly #settling = new Set<TaskRecord>();
   #reportAtMs = 0;
   #remindAtMs = 0;
+  #slurmSilentSinceMs?: number;
 
   constructor(trackRecords: TrackRecord[] = []) {
     this.#context = new AgentContext(trackRecords);
@@ -43,8 +46,10 @@ export class TravelAgent {
     return context.actions.splice(0);
   }
 
-  /** Every job has ended. Copies that could not be cancelled are left to the gateway, which ends them by itself. */
+  /** Every job has ended, or the cluster is gone. The gateway ends by itself any copy that could not be cancelled. */
   get isFinished(): boolean {
+    const { monotonicMs } = this.#context.now;
+    if (monotonicMs - (this.#slurmSilentSinceMs ?? monotonicMs) > MAX_SLURM_SILENCE_MS) return true;
     for (const job of this.#context.jobs.values()) {
       const awaitsGateway = ({ copy }: TaskRecord): boolean =>
         copy?.step === 'submitting' && !this.#context.gateway;
@@ -67,6 +72,9 @@ export class TravelAgent {
         break;
       case 'queue':
         context.polls.onAnswer(context.now.monotonicMs);
+        this.#slurmSilentSinceMs = event.entries
+          ? undefined
+          : (this.#slurmSilentSinceMs ?? context.now.monotonicMs);
         if (event.entries) this.#onQueue(event.entries);
         break;
       case 'started-at-home':
@@ -79,10 +87,7 @@ export class TravelAgent {
         context.gateway = undefined;
         break;
       case 'partners':
-        if (event.partners.count > context.partners.count)
-          for (const job of context.jobs.values())
-            if (job.refusal?.reason.kind === 'no-partner') job.refusal = undefined;
-        context.partners = event.partners;
+        this.#onPartners(event.partners);
         break;
       case 'step':
         this.#copies.onStep(event.copy, event.result);
@@ -104,6 +109,7 @@ export class TravelAgent {
     const job = new WatchedJob(submission, records, this.#context.now.monotonicMs);
     this.#context.jobs.set(submission.id, job);
     this.#reports.set(job, new JobReports(job, reports));
+    this.#slurmSilentSinceMs = undefined;
     this.#context.polls.expectChange();
     this.#catchUp(job);
   }
@@ -170,6 +176,17 @@ export class TravelAgent {
       this.#catchUp(job);
       const reports = this.#reports.get(job)?.all() ?? [];
       if (reports.length > 0) context.act({ kind: 'send-reports', reports });
+    }
+  }
+
+  #onPartners(partners: Partners): void {
+    const context = this.#context;
+    const hasChanged = partners.count !== context.partners.count;
+    context.partners = partners;
+    for (const job of hasChanged ? context.jobs.values() : []) {
+      if (job.refusal?.reason.kind === 'no-partner') job.refusal = undefined;
+      // No event says that a copy's host has gone away or come back.
+      this.#catchUp(job);
     }
   }
 

@@ -54,6 +54,7 @@ export class Copies {
     const sharesSnapshot =
       isRecent && !job.needsOwnSnapshots && job.throttle === undefined && record.begun === 0;
     if (!sharesSnapshot) job.snapshotAtMs = now.monotonicMs;
+    if (record.givenUpUnder !== undefined) record.failures = 0;
     [record.travelled, record.givenUpUnder] = [undefined, undefined];
     record.copy = {
       key: `${record.submissionId}.${record.taskId}.${++record.begun}`,

@@ -21,14 +21,13 @@ export class JobReports {
   /** The listing on which this agent's last report rested. */
   #lastEntries: (QueueEntry | undefined)[] = [];
   #name: string;
-  #isArray: boolean;
 
   constructor(
     private readonly job: WatchedJob,
     earlier: TravelReport[],
   ) {
-    this.#name = earlier[0]?.name ?? '';
-    this.#isArray = earlier[0]?.tasks !== undefined;
+    this.#name = earlier[0]?.name ?? job.submission.name;
+    job.isArray ||= earlier.some(({ tasks }) => tasks);
     for (const { tasks = [[0, 0]], state, reason, copies, savedMs } of earlier) {
       const standing = copies.length > 0 ? { state, reason, copies, savedMs } : this.#plain(state, reason);
       for (const [first = 0, last = 0] of tasks)
@@ -39,12 +38,12 @@ export class JobReports {
   /** Reports the tasks that have fared otherwise since the last call. */
   takeNews(): TravelReport[] {
     const { entries, sample } = this.job;
-    if (sample) [this.#name, this.#isArray] = [sample.name, sample.tasks !== undefined];
+    this.#name = sample?.name ?? this.#name;
     const changed: number[] = [];
     const count = Math.max(entries.length, this.#reported.length, 1);
     for (let index = 0; index < count; index++) {
       const before = this.#reported[index];
-      if (!before && !entries[index] && (this.#isArray || index > 0)) continue;
+      if (!before && !entries[index] && (this.job.isArray || index > 0)) continue;
       const isGone = !entries[index] && !this.#lastEntries[index];
       if (isGone && before && FINAL_STATES.includes(before.state) && !this.job.records.get(index)?.copy)
         continue;
@@ -76,7 +75,7 @@ export class JobReports {
     return [...groups].flatMap(([standing, ranges]) =>
       chunk(ranges, RANGES_PER_REPORT).map((tasks) => ({
         slurmId,
-        tasks: this.#isArray ? tasks : undefined,
+        tasks: this.job.isArray ? tasks : undefined,
         name: this.#name,
         submittedAt,
         ...standing,
@@ -110,7 +109,9 @@ export class JobReports {
     if (before && (!last || last.phase === 'ended') && FINAL_STATES.includes(before.state))
       return before.state;
     // Slurm lists a task that has run for some minutes more, but not one that was cancelled out of an array.
-    const isCancelled = entry ? entry.state === 'CANCELLED' && entry.ranMs === 0 : last !== undefined;
+    const isCancelled = entry
+      ? entry.state === 'CANCELLED' && entry.ranMs === 0
+      : last !== undefined || this.job.isRestCancelled;
     return isCancelled && last?.phase !== 'running' ? 'cancelled' : 'home';
   }
 

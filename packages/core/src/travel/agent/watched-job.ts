@@ -16,6 +16,9 @@ export class WatchedJob {
   isUnlisted = true;
   /** Any of its entries, or the last that there was. */
   sample?: QueueEntry;
+  isArray = false;
+  /** The tasks that its array had not split off were cancelled. */
+  isRestCancelled = false;
   throttle?: number;
   /** How many tasks run at home, and how many wait for resources. */
   running = 0;
@@ -64,7 +67,7 @@ export class WatchedJob {
 
   recordAt(index: number): TaskRecord {
     const { id, slurmId } = this.submission;
-    const taskId = this.sample?.tasks ? `${slurmId}_${index}` : slurmId;
+    const taskId = this.isArray ? `${slurmId}_${index}` : slurmId;
     const record = this.records.get(index) ?? newTaskRecord({ submissionId: id, taskId }, index);
     this.records.set(index, record);
     return record;
@@ -102,8 +105,13 @@ export class WatchedJob {
     const ended = new Map<number, QueueEntry>();
     this.entries = [];
     [this.running, this.waiting, this.isOpen] = [0, 0, false];
+    this.isArray ||= listed.some(({ tasks }) => tasks);
     for (const entry of listed) {
       this.sample = entry;
+      // Slurm may list those as if they were one plain job.
+      const isRest = this.isArray && !entry.tasks;
+      this.isRestCancelled ||= isRest;
+      if (isRest) continue;
       this.throttle = entry.throttle ?? this.throttle;
       this.isOpen ||= entry.phase !== 'ended';
       for (const index of indicesOf(entry)) {

@@ -108,11 +108,15 @@ export class ModelSlurm {
     const running = this.#running;
     const plans = this.#plans(running);
     const entries: QueueEntry[] = [];
+    const cancelled = new Map<string, QueueEntry>();
     const unsplit = new Map<string, { entry: QueueEntry; indices: number[] }>();
     for (const task of this.tasks) {
       const isInRange = task.index !== undefined && !task.isSplit;
       if (task.user !== user || this.now > (task.endedAt ?? this.now) + MIN_JOB_AGE_MS) continue;
-      if (isInRange && task.state === 'CANCELLED') continue;
+      if (isInRange && task.state === 'CANCELLED') {
+        cancelled.set(task.slurmId, { ...this.#entryOf(task, running, undefined), tasks: undefined });
+        continue;
+      }
       const rest = isInRange ? unsplit.get(task.slurmId) : undefined;
       if (rest) rest.indices.push(task.index ?? 0);
       else {
@@ -122,7 +126,8 @@ export class ModelSlurm {
       }
     }
     for (const { entry, indices } of unsplit.values()) entry.tasks = rangesOf(indices);
-    return entries;
+    // The rest of an array that was cancelled looks like a plain job.
+    return [...entries, ...[...cancelled.values()].filter(({ slurmId }) => !unsplit.has(slurmId))];
   }
 
   #entryOf(task: ModelTask, running: ModelTask[], plannedAt: number | undefined): QueueEntry {
