@@ -33,6 +33,8 @@ export interface Blobs {
   readBlobs: BlobReader;
   /** Called if the gateway finds that some bytes do not match their hash. */
   forgetHashes?(): void;
+  /** Larger files are streamed one by one, which is slower and takes less memory. */
+  bufferedBytes?: number;
 }
 
 /** Sends the files that the gateway lacks. If they would exceed the quota, this throws before any is sent. */
@@ -45,9 +47,10 @@ export async function upload(client: Client, files: Blobs): Promise<void> {
 }
 
 /** Sends distinct files, without asking whether the gateway has them. */
-export async function uploadAll(client: Client, { blobs, readBlobs, forgetHashes }: Blobs): Promise<void> {
+export async function uploadAll(client: Client, files: Blobs): Promise<void> {
+  const { blobs, readBlobs, forgetHashes, bufferedBytes = BUFFERED_BYTES } = files;
   if (blobs.length === 0) return;
-  const sender = new BlobSender(client, blobs);
+  const sender = new BlobSender(client, blobs, bufferedBytes);
   try {
     await retryWhileSending((onProgress) => sender.sendRest(readBlobs, onProgress));
   } catch (error) {
@@ -69,6 +72,7 @@ class BlobSender {
   constructor(
     private readonly client: Client,
     blobs: Blob[],
+    private readonly bufferedBytes: number,
   ) {
     this.#unsent = new Map(blobs.map((blob) => [blob.hash, blob]));
     this.#totalBytes = totalBytes(blobs);
@@ -100,7 +104,7 @@ class BlobSender {
         const blob = unread.get(hash);
         if (!blob) continue;
         unread.delete(hash);
-        if (blob.bytes > BUFFERED_BYTES) {
+        if (blob.bytes > this.bufferedBytes) {
           await this.#sendLarge(blob, source, onProgress);
           continue;
         }

@@ -16,7 +16,8 @@ import { pause } from './pause.ts';
 import { openFile } from './pinned.ts';
 
 /** Buffers are freed only when the heap is collected, which small ones bring about sooner. */
-const READ_BYTES = 64 * 1024;
+const READ_BYTES = { toSend: 2 ** 14, toHash: 2 ** 18 };
+const BUFFERED_BYTES = 2 ** 19;
 
 type Timing = Pick<HomeReader, 'settlesAtMs' | 'unversioned'>;
 
@@ -63,6 +64,7 @@ function contentFrom(top: string, entries: ManifestEntry[], hasChanged: boolean)
   return {
     entries,
     hasChanged,
+    bufferedBytes: BUFFERED_BYTES,
     forgetHashes: () => new KnownHashes(top).index.discard(),
     async *readBlobs(wanted: ReadonlySet<string>): ReturnType<BlobReader> {
       for (const { path, content } of entries) {
@@ -105,7 +107,8 @@ async function* chunksOf(
 ): AsyncGenerator<Uint8Array> {
   const descriptor = openFile(path);
   const changed = (): Error => new Error(`${path} changed while it was being read.`);
-  const newBuffer = (): Buffer => Buffer.allocUnsafe(Math.min(READ_BYTES, end - start));
+  const newBuffer = (): Buffer =>
+    Buffer.allocUnsafe(Math.min(version ? READ_BYTES.toHash : READ_BYTES.toSend, end - start));
   const reused = version ? newBuffer() : undefined;
   try {
     for (let at = start; at < end; ) {
