@@ -79,6 +79,7 @@ const LAYERS = {
     'users',
     'uploads',
     'jobs',
+    'travel',
     'retention',
     'peers',
     'site',

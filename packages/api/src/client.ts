@@ -1,4 +1,4 @@
-import { HEARTBEAT_MS, LOG_HEADER, type Page } from './constants.ts';
+import { HEARTBEAT_MS, LOG_HEADER, type Page, REPORTS_PER_REQUEST } from './constants.ts';
 import type { AnyEndpoint } from './endpoint.ts';
 import { eventStream } from './event-stream.ts';
 import type * as Api from './schemas/index.ts';
@@ -218,6 +218,29 @@ export class Client {
   /** What the jobs of `intertie sbatch` may take to partners, and the system that they must find there. */
   travelPolicy(): Promise<Api.TravelPolicy> {
     return this.#json('GET', '/travel/policy');
+  }
+
+  /** Says what has become of the caller's Slurm jobs, oldest news first, and renews the leases of their copies. */
+  async reportTravel(reports: Api.TravelReport[]): Promise<void> {
+    for (let at = 0; at < reports.length; at += REPORTS_PER_REQUEST)
+      await this.#json('POST', '/travel/reports', { reports: reports.slice(at, at + REPORTS_PER_REQUEST) });
+  }
+
+  /** The newest jobs of `intertie sbatch`. */
+  slurmJobs(query: { limit?: number; user?: string } = {}): Promise<Api.SlurmJobInfo[]> {
+    return this.#json('GET', withQuery('/travel/jobs', query));
+  }
+
+  explainSlurmJob(
+    slurmId: string,
+    query: { task?: number; user?: string } = {},
+  ): Promise<Api.SlurmExplanation> {
+    return this.#json('GET', withQuery(route`/travel/jobs/${slurmId}`, query));
+  }
+
+  /** An administrator gets all users' figures, unless `user` names one. */
+  travelSummary(user?: string): Promise<Api.TravelSummary> {
+    return this.#json('GET', withQuery('/travel/summary', { user }));
   }
 
   systemImage(): Promise<Api.SystemImageStatus> {

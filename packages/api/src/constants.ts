@@ -17,3 +17,5 @@ export const ROLES = ['user', 'admin'] as const;
 
 /** Files of up to `fileBytes` are sent in batches, with up to `files` of them in one request. */
 export const BULK = { fileBytes: 2 ** 16, files: 256 } as const;
+
+export const REPORTS_PER_REQUEST = 100;

@@ -19,6 +19,7 @@ import { addStorageCommands } from './commands/storage.ts';
 import { addSubmitCommands } from './commands/submit.ts';
 import { addSystemImageCommands } from './commands/system-image.ts';
 import { addTestnetCommands } from './commands/testnet.ts';
+import { addTravelCommand } from './commands/travel.ts';
 import { addUserCommands } from './commands/users.ts';
 
 const FIRST_STEPS = `
@@ -43,6 +44,7 @@ export function buildProgram(): CliCommand {
   addSbatchCommand(program);
   addAllowCommand(program);
   addStatusCommands(program);
+  addTravelCommand(program);
   addResultCommands(program);
   addLoginCommands(program);
   addStorageCommands(program);

@@ -33,7 +33,7 @@ export { FEED_ADVICE, type Feed, type FeedFailure, feedsOf, type InputRefresh } 
 export { ILLEGAL_INSTRUCTION_EXIT_CODE } from './jobs/incompatibility.ts';
 export { countIndices, type IndexRange, IndexSet, normaliseRanges, rangesOf } from './jobs/index-set.ts';
 export * from './jobs/job.ts';
-export { indexKeys, indexPrefix, type JobFilter, rerunPrefix } from './jobs/job-index.ts';
+export { copyPrefix, indexKeys, indexPrefix, type JobFilter, rerunPrefix } from './jobs/job-index.ts';
 export {
   fileRefBytes,
   inputsOfLaunch,

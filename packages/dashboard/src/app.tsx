@@ -15,6 +15,8 @@ import { PeerView } from './views/peer.tsx';
 import { PeersView } from './views/peers.tsx';
 import { PredictionsView } from './views/predictions.tsx';
 import { SignedOut } from './views/signed-out.tsx';
+import { SlurmJobView } from './views/slurm-job.tsx';
+import { SlurmJobsView } from './views/slurm-jobs.tsx';
 import { TaskView } from './views/task.tsx';
 
 const DRAIN_NOTICES = {
@@ -27,6 +29,7 @@ function View({ path, site }: { path: string[]; site: SiteInfo }): VNode {
   if (section === undefined) return <Overview site={site} />;
   if (section === 'peers') return id ? <PeerView name={id} /> : <PeersView />;
   if (section === 'predictions') return <PredictionsView />;
+  if (section === 'slurm') return id ? <SlurmJobView id={id} /> : <SlurmJobsView />;
   if (section === 'jobs' && id) return index ? <TaskView id={id} index={index} /> : <JobView id={id} />;
   if (section === 'jobs') return <JobsView />;
   return (

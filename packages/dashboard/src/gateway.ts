@@ -13,8 +13,11 @@ import type {
   PredictionInfo,
   SessionInfo,
   SiteInfo,
+  SlurmExplanation,
+  SlurmJobInfo,
   TaskInfo,
   TaskSearch,
+  TravelSummary,
   UsageTotals,
 } from '@intertie/api';
 import { sanitised } from './format.ts';
@@ -88,6 +91,10 @@ export const gateway = {
   searchTasks: (id: string, search: TaskSearch) => get<Page<TaskInfo>>(`${jobPath(id)}/task-search`, search),
   explain: (id: string, index: string) =>
     get<Explanation>(`${jobPath(id)}/tasks/${encodeURIComponent(index)}`),
+  slurmJobs: (limit: number) => get<SlurmJobInfo[]>('travel/jobs', { limit }),
+  slurmJob: (id: string, user?: string) =>
+    get<SlurmExplanation>(`travel/jobs/${encodeURIComponent(id)}`, { user }),
+  travelSummary: () => get<TravelSummary>('travel/summary'),
   /** The predictions for one job, or else for the latest jobs. */
   predictions: (id?: string) =>
     get<PredictionInfo[]>(id === undefined ? 'predictions' : `${jobPath(id)}/predictions`),

@@ -11,5 +11,6 @@ export * from './storage.ts';
 export * from './suspensions.ts';
 export * from './tasks.ts';
 export * from './travel-policy.ts';
+export * from './travel-reports.ts';
 export * from './users.ts';
 export * from './workers.ts';

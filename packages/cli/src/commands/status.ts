@@ -1,4 +1,4 @@
-import { JOB_STATES } from '@intertie/api';
+import { ApiError, JOB_STATES } from '@intertie/api';
 import { formatDuration } from '@intertie/common';
 import { Option } from 'commander';
 import { jobsWithTasks, MODULE_OPTION, selectModule, taskIndex } from '../arguments/module-choice.ts';
@@ -13,8 +13,10 @@ import { note, pluralize, print, printJson } from '../terminal/print.ts';
 import { explanationLines } from '../views/explanation.ts';
 import { jobTable, overviewLines, summaryLines, taskTable } from '../views/job.ts';
 import { siteChoiceLines } from '../views/modular.ts';
+import { slurmJobTable } from '../views/slurm-jobs.ts';
 import type { CliCommand } from './command.ts';
 
+const NOT_FOUND = 404;
 const SHOWN_TASKS = 20;
 const GRACE_MS = 3_000;
 const MAX_TIMER_MS = 2 ** 31 - GRACE_MS;
@@ -69,18 +71,34 @@ export function addStatusCommands(program: CliCommand): void {
 
   program
     .siteCommand('jobs')
-    .description('List the latest jobs, newest first.')
-    .examples('jobs', 'jobs --state failed --limit 500 --json')
+    .description('List the latest jobs, newest first. Those of `intertie sbatch` have a table of their own.')
+    .examples('jobs', 'jobs --state failed --limit 500 --json', 'jobs --slurm --json')
     .option('--limit <count>', 'the most jobs to list', wholeNumber(1, 10_000), 50)
     .option('--from <id>', 'start at this job instead of the newest', wholeNumber(0, 10 ** 12 - 1))
     .addOption(new Option('--state <state>', 'list only jobs in this state').choices(JOB_STATES))
     .option('--user <name>', "list only this user's jobs (for administrators, who see everyone's)")
+    .addOption(
+      new Option(
+        '--slurm',
+        'list only the jobs of `intertie sbatch`, which --json otherwise leaves out',
+      ).conflicts(['from', 'state']),
+    )
     .jsonOption()
-    .gatewayAction(async (client, { limit, from, state, user, json }) => {
+    .gatewayAction(async (client, { limit, from, state, user, slurm, json }) => {
+      if (slurm) {
+        const slurmJobs = await client.slurmJobs({ limit, user });
+        if (json) return printJson(slurmJobs);
+        return slurmJobs.length > 0
+          ? print(...slurmJobTable(slurmJobs))
+          : note('No Slurm job has been reported.');
+      }
       const jobs = await client.jobs(limit, { from, state, user });
       if (json) return printJson(jobs);
       const isFiltered = (from ?? state ?? user) !== undefined;
-      if (jobs.length > 0) print(...jobTable(jobs));
+      const slurmJobs =
+        (from ?? state) === undefined ? await client.slurmJobs({ limit, user }).catch(noneIfUnknown) : [];
+      const tables = [jobTable(jobs), slurmJobTable(slurmJobs)].filter((lines) => lines.length > 0);
+      if (tables.length > 0) print(...tables.flatMap((lines) => ['', ...lines]).slice(1));
       else note(isFiltered ? 'No job matches.' : 'You have submitted no job here yet.');
     });
 
@@ -93,6 +111,7 @@ export function addStatusCommands(program: CliCommand): void {
         .argParser(slurmJobId)
         .conflicts(['module', 'task']),
     )
+    .option('--user <name>', 'with --slurm: whose job it is, if several users have reported that id')
     .option(...MODULE_OPTION)
     .option(
       '--task <index>',
@@ -128,4 +147,10 @@ export function addStatusCommands(program: CliCommand): void {
       if (json) printJson(job);
       else print(...summaryLines(job));
     });
+}
+
+/** An older gateway has no route for Slurm jobs. */
+function noneIfUnknown(error: unknown): [] {
+  if (error instanceof ApiError && error.status === NOT_FOUND) return [];
+  throw error;
 }

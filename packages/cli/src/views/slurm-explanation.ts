@@ -1,13 +1,16 @@
+import type { SlurmExplanation } from '@intertie/api';
 import { formatDuration, formatSize } from '@intertie/common';
-import type { ExplainedCopy, ExplainedPart, SlurmExplanation } from '@intertie/core';
-import { groupBy, maxBy, uniq } from 'es-toolkit';
+import { groupBy, orderBy, uniq, uniqBy } from 'es-toolkit';
 import { pluralize, table } from '../terminal/print.ts';
+
+type ExplainedPart = SlurmExplanation['parts'][number];
+type ExplainedCopy = ExplainedPart['copies'][number];
 
 /** An array may have thousands of each. The JSON has them all. */
 const SHOWN = { parts: 20, ranges: 8, drops: 5 };
 
-export function slurmExplanationLines({ slurmId, name, parts }: SlurmExplanation): string[] {
-  const title = `Slurm job ${slurmId} (${name})`;
+export function slurmExplanationLines({ slurmId, name, owner, parts }: SlurmExplanation): string[] {
+  const title = `Slurm job ${slurmId} (${name})${owner ? ` of ${owner}` : ''}`;
   const lines = parts.slice(0, SHOWN.parts).flatMap((part) => partLines(part, title));
   if (parts.length > SHOWN.parts)
     lines.push(`There are ${parts.length - SHOWN.parts} more groups of tasks; see --json.`);
@@ -69,13 +72,14 @@ function dropLines(copies: ExplainedCopy[]): string[] {
 
 /** Several copies may have been given the same directory, and the row is that of the largest. */
 function sentLines(copies: ExplainedCopy[]): string[] {
-  const bySite = groupBy(copies, ({ site }) => (site ? `Sent to ${site}` : 'Offered to partners'));
+  const bySite = groupBy(copies, ({ site, alsoSentTo = [] }) =>
+    site ? `Sent to ${[site, ...alsoSentTo].join(' and ')}` : 'Offered to partners',
+  );
   return Object.entries(bySite).flatMap(([heading, ofSite]) => {
     const trees = ofSite.flatMap(({ sent }) => sent);
-    const rows = Object.values(groupBy(trees, ({ path }) => `at ${path}`)).map((versions) => {
-      const { path = '', files = 0, bytes = 0 } = maxBy(versions, (tree) => tree.bytes) ?? {};
-      return [path, pluralize(files, 'file'), formatSize(bytes)];
-    });
+    const rows = uniqBy(orderBy(trees, ['path', 'bytes'], ['asc', 'desc']), ({ path }) => path).map(
+      ({ path, files, bytes }) => [path, pluralize(files, 'file'), formatSize(bytes)],
+    );
     const count = ofSite.length === 1 ? '' : `, for ${ofSite.length} copies`;
     const listing = table(['PATH', 'FILES', 'SIZE'], rows, 1).slice(1);
     return [

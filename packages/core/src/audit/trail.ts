@@ -42,6 +42,8 @@ export class AuditTrail {
     private readonly attempts: AttemptTable,
     guests: GuestTable,
     private readonly openGuests: StoredMap<OpenAuditEntry>,
+    /** Called with each entry of what a partner was given of ours. */
+    private readonly onReceived: (entry: AuditEntry) => void,
   ) {
     this.#guestsFromEarlierRun = new Set(this.openGuests.keys());
     this.#usage = new Usage(context);
@@ -159,5 +161,6 @@ export class AuditTrail {
     this.context.put('audit', byTime, entry);
     this.context.put('auditIndex', byAttempt, byTime);
     if (entry.ranMs !== undefined) this.#usage.add(entry, entry.ranMs);
+    if (entry.direction === 'received') this.onReceived(entry);
   }
 }

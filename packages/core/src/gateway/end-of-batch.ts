@@ -11,6 +11,7 @@ import type { Placer } from '../placement/placer.ts';
 import type { HeardVersions } from '../recovery/heard-versions.ts';
 import type { RollbackDetector } from '../recovery/rollback-detector.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
+import type { CopyTable } from '../travel/reports/copy-table.ts';
 
 /** The work that runs once at the end of each batch, so that a burst of events costs one round of placement. */
 export class EndOfBatch {
@@ -28,6 +29,7 @@ export class EndOfBatch {
     private readonly guestPrefetches: GuestPrefetches,
     private readonly rollbacks: RollbackDetector,
     private readonly heard: HeardVersions,
+    private readonly copies: CopyTable,
   ) {}
 
   run(): void {
@@ -39,6 +41,7 @@ export class EndOfBatch {
     for (const job of changed) {
       estimator.onChange(job);
       this.rechecker.onChange(job);
+      this.copies.onJobChanged(job);
       context.notify({ kind: 'job-changed', job: job.record.id });
       if (job.needsInputsNow) context.notify({ kind: 'inputs-due', job: job.record.id });
     }

@@ -64,6 +64,9 @@ import { HomeSite } from '../sites/home-site.ts';
 import { PeerTable } from '../sites/peer-table.ts';
 import { IdempotencyKeys } from '../submission/idempotency-keys.ts';
 import { JobValidator } from '../submission/job-validator.ts';
+import { CopyTable } from '../travel/reports/copy-table.ts';
+import { SlurmJobs } from '../travel/reports/slurm-jobs.ts';
+import { TravelTotals } from '../travel/reports/totals.ts';
 import type { Instant } from '../util/clock.ts';
 import type { Random } from '../util/random.ts';
 import { AttemptRouter } from './attempt-router.ts';
@@ -97,6 +100,9 @@ export abstract class Modules {
   readonly idempotencyKeys: IdempotencyKeys;
   readonly retention: Retention;
   readonly uploads: Uploads;
+  readonly copies: CopyTable;
+  readonly slurmJobs: SlurmJobs;
+  readonly travelTotals: TravelTotals;
   readonly administration: Administration;
   readonly partners: PartnerAdministration;
   readonly jobQueries: JobQueries;
@@ -172,7 +178,9 @@ export abstract class Modules {
       (live, change) => orders.count(live, change),
       (started) => estimator.onStart(started),
     );
-    const trail = new AuditTrail(context, members, attempts, guests, tables.openAudit);
+    const trail = new AuditTrail(context, members, attempts, guests, tables.openAudit, (entry) =>
+      this.copies.onAuditEntry(entry),
+    );
     const settlement = new Settlement(
       context,
       jobs,
@@ -217,6 +225,18 @@ export abstract class Modules {
       restoreFence,
     );
     this.cancellation = new Cancellation(context, jobs, attempts, settlement, outbox);
+
+    // What becomes of Slurm jobs, and of their copies.
+    this.travelTotals = new TravelTotals(context, tables.travelDay);
+    this.copies = new CopyTable(
+      context,
+      jobs,
+      members,
+      this.cancellation,
+      this.travelTotals,
+      tables.openCopy,
+    );
+    this.slurmJobs = new SlurmJobs(context, this.copies, this.travelTotals);
 
     // Forecasts, estimates and placement.
     const availability = new Availability(context, site, peers, attempts, delays, reputation);
@@ -418,6 +438,7 @@ export abstract class Modules {
       guestPrefetches,
       this.rollbacks,
       heard,
+      this.copies,
     );
 
     // Resume whatever the last run left unfinished.

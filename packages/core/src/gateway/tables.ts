@@ -28,6 +28,9 @@ import type { Drain } from '../sharing/sharing.ts';
 import type { PeerCacheTables } from '../sites/peer-caches.ts';
 import type { ProfileTables } from '../sites/peer-table.ts';
 import type { IdempotencyTables } from '../submission/idempotency-keys.ts';
+import type { CopyArchive, CopyRecord } from '../travel/reports/copy-table.ts';
+import type { SlurmJobArchive } from '../travel/reports/slurm-jobs.ts';
+import type { TravelDay } from '../travel/reports/totals.ts';
 
 /** Raise this with every change to the stored records that an older gateway would misread. */
 export const STORE_FORMAT = 1;
@@ -47,6 +50,8 @@ interface MapTables {
   calibration: number[];
   resultTotal: { bytes: number };
   rollback: Rollback;
+  openCopy: CopyRecord;
+  travelDay: TravelDay;
 }
 
 /** These tables are loaded whole at each start, so they must grow only with the open work, never with history. */
@@ -69,7 +74,9 @@ type ArchiveTables = JobIndexArchive &
   UsageArchive &
   AuditArchive &
   ModularArchive &
-  RemovalArchive;
+  RemovalArchive &
+  CopyArchive &
+  SlurmJobArchive;
 
 export type Tables = OpenTables & ArchiveTables;
 export type Table = keyof Tables;
@@ -119,6 +126,8 @@ export function emptyRecords(): OpenRecords {
     epoch: new Map(),
     heard: new Map(),
     rollback: new Map(),
+    openCopy: new Map(),
+    travelDay: new Map(),
   };
 }
 

@@ -12,6 +12,11 @@ export function indexPrefix({ owner, state }: JobFilter): string {
   return `${owner ?? '*'}/${state ?? '*'}/`;
 }
 
+/** Copies of Slurm jobs are indexed apart, so that thousands of them hide no job in a listing. */
+export function copyPrefix(owner = '*'): string {
+  return `${owner}/copy/`;
+}
+
 export function rerunPrefix(job: JobId): string {
   return `*/rerun/${jobKey(job)}/`;
 }
@@ -31,7 +36,11 @@ function stateKeys(record: JobRecord, state: JobState): string[] {
     : keys;
 }
 
-function keysUnder({ id, partOf, work: { owner } }: JobRecord, state: JobState | undefined): string[] {
+function keysUnder(
+  { id, partOf, work: { owner, traced } }: JobRecord,
+  state: JobState | undefined,
+): string[] {
+  if (traced) return state ? [] : [copyPrefix() + jobKey(id), copyPrefix(owner) + jobKey(id)];
   const idSuffix = partOf === undefined ? jobKey(id) : `${jobKey(partOf)}/${id}`;
   return [indexPrefix({ state }) + idSuffix, indexPrefix({ owner, state }) + idSuffix];
 }

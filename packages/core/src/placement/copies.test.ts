@@ -18,6 +18,19 @@ function copy({ scriptKey = 'align', needs = {}, work = {}, ...rest } = {}) {
   };
 }
 
+/** Stands in for the user's agent, whose reports keep its copies alive. */
+function renewCopies(world) {
+  world.after(60_000, () => {
+    const report = (job) => ({ job, task: 0, sent: [] });
+    const jobs = [...(world.a.tables.get('openCopy')?.keys() ?? [])];
+    world.a.driver.request(
+      ({ copies }) => jobs.map((job) => copies.onReport('ada', report(job))),
+      () => {},
+    );
+    renewCopies(world);
+  });
+}
+
 describe('where a copy runs', () => {
   test('it waits for a busy partner, and leaves an idle home alone', () => {
     const world = new World({ a: site(), b: site() });
@@ -139,7 +152,9 @@ describe('how a copy ends', () => {
 
 describe('many copies', () => {
   test("each script's runtime is learnt apart, whatever its copies' variables", () => {
-    const { a, b } = new World({ a: site(), b: site() });
+    const world = new World({ a: site(), b: site() });
+    const { a, b } = world;
+    renewCopies(world);
     const run = (scriptKey, seconds, id) => {
       a.finish(
         a.submit(copy({ scriptKey, command: `sleep ${seconds}`, work: { env: [`SLURM_JOB_ID=${id}`] } })),
@@ -159,6 +174,7 @@ describe('many copies', () => {
   test("they keep a partner full, and another user's few do not wait behind them", () => {
     const world = new World({ a: site(), b: site('debian-1', 'zen3', { cpus: 4 }) });
     const { a, b } = world;
+    renewCopies(world);
     const submit = (owner, length) =>
       Array.from({ length }, () => a.submit(copy({ command: 'sleep 60', work: { owner } })));
     const startMs = world.nowMs;
@@ -172,6 +188,7 @@ describe('many copies', () => {
     const bandwidth = 1e6;
     const world = new World({ a: { ...site(), bandwidth }, b: { ...site(), bandwidth } });
     const { a, b } = world;
+    renewCopies(world);
     const tree = (digit, bytes) => ({ manifest: { hash: digit.repeat(64), bytes: 100 }, bytes });
     const jobs = ['1', '2', '3', '4'].map((digit) => {
       const mounts = [

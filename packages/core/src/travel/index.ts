@@ -13,10 +13,19 @@ export * from './delivery/claim.ts';
 export * from './delivery/plan.ts';
 export * from './delivery/shrinking.ts';
 export * from './delivery/times.ts';
-export { type HomeReason, wordingOf } from './reasons/home-reason.ts';
+export { type HomeReason, knownReason, wordingOf } from './reasons/home-reason.ts';
+export type { CopyTable } from './reports/copy-table.ts';
 export * from './reports/explanation.ts';
 export type * from './reports/report.ts';
+export {
+  type EarlierRecords,
+  type SlurmJobRecord,
+  type SlurmJobs,
+  slurmIndexKeys,
+  slurmJobKey,
+} from './reports/slurm-jobs.ts';
 export { countTasks, type TaskGroup } from './reports/task-groups.ts';
+export type { TravelTotals } from './reports/totals.ts';
 export { FINGERPRINTED_DIRS, isCoveredByFingerprint, NOT_FINGERPRINTED } from './rules/fingerprint.ts';
 export { isWithin, neverLeavesMatcher, PathRules, STAGING_PREFIX } from './rules/path-rules.ts';
 export { SHRUNK_MEMORY_MB } from './rules/shrunk-memory.ts';

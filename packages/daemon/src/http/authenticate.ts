@@ -20,6 +20,9 @@ const SESSION_ROUTES = new Set([
   '/v1/predictions',
   '/v1/load',
   '/v1/usage-totals',
+  '/v1/travel/jobs',
+  '/v1/travel/jobs/:slurmId',
+  '/v1/travel/summary',
 ]);
 
 /**

@@ -12,13 +12,12 @@ import {
   type StoredJob,
 } from '../store/job-reader.ts';
 import type { Caller } from '../users/caller.ts';
-import { RequestError } from '../util/request-error.ts';
 import { describeFinishEstimate } from './describe/estimate.ts';
 import { describeJob, type SiteNames } from './describe/job.ts';
 import { describeModularJob } from './describe/modular.ts';
 import { describeTask, explainTask } from './describe/task.ts';
 import { describeWait } from './describe/wait.ts';
-import { findJob, findTask, type TaskRef } from './lookup.ts';
+import { findJob, findTask, ownerToList, type TaskRef } from './lookup.ts';
 
 /** With more open jobs than this, estimating a new job's end would double the cost of submitting it. */
 const LONG_QUEUE_JOBS = 1_000;
@@ -33,10 +32,8 @@ export class JobStatus {
     private readonly names: SiteNames,
   ) {}
 
-  async list({ user, isAdmin }: Caller, query: z.output<typeof jobsQuery>): Promise<Page<JobInfo>> {
-    const owner = query.user ?? (isAdmin ? undefined : user);
-    if (!isAdmin && owner !== user)
-      throw new RequestError('forbidden', "Only the site's administrator may list another user's jobs.");
+  async list(caller: Caller, query: z.output<typeof jobsQuery>): Promise<Page<JobInfo>> {
+    const owner = ownerToList(caller, query.user);
     const { items, next } = await this.reader.listing({ owner, state: query.state }, query.limit, query.from);
     return { items: items.map((job) => this.summarise(job)), next };
   }

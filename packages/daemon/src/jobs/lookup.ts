@@ -16,6 +16,13 @@ export function maySee({ user, isAdmin }: Caller, job: AnyJob): boolean {
   return isAdmin || user === ownerOf(job);
 }
 
+/** Whose jobs a listing covers. Undefined means everybody's. */
+export function ownerToList({ user, isAdmin }: Caller, named: string | undefined): string | undefined {
+  if (isAdmin) return named;
+  if ((named ?? user) === user) return user;
+  throw new RequestError('forbidden', "Only the site's administrator may list another user's jobs.");
+}
+
 /** Throws the same error for another user's job as for a job that does not exist. */
 export async function findJob(reader: JobReader, caller: Caller, id: JobId | string): Promise<AnyJob> {
   const number = /^\d{1,12}$/.test(String(id)) ? Number(id) : undefined;

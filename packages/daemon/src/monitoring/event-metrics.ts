@@ -48,7 +48,11 @@ export function eventMetrics(
       if (value === undefined) continue;
       if (table === 'audit') countAttempt(value as AuditEntry);
       else if (table === 'openProgress') open.set(key, value as Progress);
-      else if (table === 'closedJob') closed.set(key, (value as Tables['closedJob']).progress);
+      else if (table === 'closedJob') {
+        // A copy that fails is merely dropped, and has metrics of its own.
+        const { record, progress } = value as Tables['closedJob'];
+        if (!record.work.traced) closed.set(key, progress);
+      }
     }
     for (const [job, progress] of new Map([...open, ...closed])) {
       countTasks(job, progress);

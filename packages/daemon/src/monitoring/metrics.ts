@@ -1,4 +1,11 @@
-import { HOUR_MS, type Links, type PeerQueries, type PeerSummary, type SiteQueries } from '@intertie/core';
+import {
+  HOUR_MS,
+  type Links,
+  type PeerQueries,
+  type PeerSummary,
+  type SiteQueries,
+  type TravelTotals,
+} from '@intertie/core';
 import type { DiskUsageReader } from '@intertie/files';
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import type { TrafficCounters } from '../network/traffic.ts';
@@ -29,6 +36,7 @@ export class Metrics {
     private readonly site: SiteQueries,
     private readonly peers: PeerQueries,
     private readonly links: Links,
+    private readonly travel: TravelTotals,
   ) {
     collectDefaultMetrics({ register: counters, eventLoopMonitoringPrecision: SAMPLE_EVERY_MS });
     for (const name of [...MISNAMED_METRICS, ...EVENT_LOOP_METRICS]) counters.removeSingleMetric(name);
@@ -36,7 +44,11 @@ export class Metrics {
 
   /** The metrics of the present state are built anew for each scrape, so a removed peer leaves no series behind. */
   async scrape(): Promise<{ contentType: string; text: string }> {
-    const state = registryOf([...(await this.#siteMetrics()), ...this.#peerMetrics()]);
+    const state = registryOf([
+      ...(await this.#siteMetrics()),
+      ...this.#peerMetrics(),
+      ...this.#travelMetrics(),
+    ]);
     const all = Registry.merge([state, this.counters]);
     return { contentType: all.contentType, text: await all.metrics() };
   }
@@ -56,6 +68,28 @@ export class Metrics {
       ['queue_wait_seconds', 'How long a small task would wait here.', stats.queue.waitMs / 1000],
       ['spool_size_bytes', "The size of the spool's file system.", spool?.sizeBytes],
       ['spool_free_bytes', "What is free on the spool's file system.", spool?.freeBytes],
+    ];
+  }
+
+  /** These cover the same days as `intertie travel`. A reason's kind is from a fixed list. */
+  #travelMetrics(): Metric[] {
+    const all = this.travel.summary();
+    const { jobs, travelled, share, shareOfWaited } = all;
+    const shares = { all: share ?? undefined, waited: shareOfWaited ?? undefined };
+    const reasons = Object.fromEntries(all.reasons.map((reason) => [reason.kind, reason.jobs]));
+    const copies = { delivered: all.deliveredCopies, dropped: all.droppedCopies };
+    const cpuSeconds = { delivered: all.deliveredCpuMs / 1000, dropped: all.droppedCpuMs / 1000 };
+    return [
+      [
+        'travel_jobs',
+        'Slurm jobs and tasks of arrays.',
+        samplesBy('fate', { travelled, home: jobs - travelled }),
+      ],
+      ['travel_share_ratio', 'The share of Slurm jobs that travelled.', samplesBy('of', shares)],
+      ['travel_home_jobs', 'Slurm jobs that stayed at home.', samplesBy('reason', reasons)],
+      ['travel_saved_seconds', 'The waiting that travelling has saved.', all.savedMs / 1000],
+      ['travel_copies', 'Copies of Slurm jobs.', samplesBy('fate', copies)],
+      ['travel_copy_cpu_seconds', "Partners' CPU time that copies have held.", samplesBy('fate', cpuSeconds)],
     ];
   }
 

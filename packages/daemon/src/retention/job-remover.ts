@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
+  type CopyTable,
+  HOUR_MS,
   type JobId,
   type KeepReason,
   OutputConsumers,
@@ -15,10 +17,13 @@ import { earlierJobs } from '../store/earlier-jobs.ts';
 import { type JobReader, partsOf } from '../store/job-reader.ts';
 import type { Store } from '../store/store.ts';
 import { ActivityTracker, LONGEST_PAUSE_MS } from '../util/activity-tracker.ts';
+import { expireTravelRecords } from './travel-records.ts';
 
 const JOBS_PER_BATCH = 250;
 /** A fetch that has made no request for this long has ended, and is not merely between two files. */
 const FETCH_IDLE_MS = 300;
+/** A copy's files outlast it by this long, so that the next copy of its script need not upload them again. */
+const COPIES_KEPT_MS = HOUR_MS;
 
 /** Removes finished jobs from the store. The garbage collector deletes their tasks and files afterwards. */
 export class JobRemover {
@@ -31,6 +36,7 @@ export class JobRemover {
   constructor(
     private readonly engine: Engine,
     private readonly retention: Retention,
+    private readonly copies: CopyTable,
     private readonly store: Store,
     private readonly reader: JobReader,
   ) {}
@@ -54,11 +60,25 @@ export class JobRemover {
     return this.#removeAll(ids, Number.POSITIVE_INFINITY, sinceMs, consumers);
   }
 
-  /** Removes the jobs that finished more than `keepMs` ago, and returns how many. */
+  /** Removes the jobs that finished more than `keepMs` ago, and the copies that are done with. Returns how many. */
   async expire(keepMs: number): Promise<number> {
+    return (await this.#expireCopies()) + (await this.#expireJobs(keepMs));
+  }
+
+  /** What a copy was sent, and where, stays in its own record. */
+  async #expireCopies(): Promise<number> {
+    const ids = (await this.reader.copyIds()).filter((id) => !this.copies.isOpen(id));
+    if (ids.length === 0) return 0;
+    const finishedBy = (await this.engine.request(() => this.retention.uptimeMs)) - COPIES_KEPT_MS;
+    const sinceMs = performance.now() - LONGEST_PAUSE_MS;
+    return ids.length - (await this.#removeAll(ids, finishedBy, sinceMs, await this.#openConsumers())).size;
+  }
+
+  async #expireJobs(keepMs: number): Promise<number> {
     this.#readers.forgetBefore(performance.now() - LONGEST_PAUSE_MS);
     const finishedBy = await this.engine.request(() => this.retention.cutOff(keepMs));
     if (finishedBy === undefined) return 0;
+    await expireTravelRecords(this.store, finishedBy);
     const sinceMs = performance.now() - Math.min(keepMs, LONGEST_PAUSE_MS);
     const { expired, consumers } = await this.#scanAllJobs(finishedBy);
     return expired.size - (await this.#removeAll([...expired], finishedBy, sinceMs, consumers)).size;

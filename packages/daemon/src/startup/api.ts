@@ -24,6 +24,7 @@ import { siteRoutes, suspensionRoutes, workerRoutes } from '../http/routes/site.
 import { storageRoutes } from '../http/routes/storage.ts';
 import { submitRoutes } from '../http/routes/submit.ts';
 import { systemImageRoutes, travelPolicyRoutes } from '../http/routes/travel-policy.ts';
+import { travelReportRoutes } from '../http/routes/travel-report.ts';
 import { uploadRoutes } from '../http/routes/upload.ts';
 import { userRoutes } from '../http/routes/user.ts';
 import { createServer } from '../http/server.ts';
@@ -44,6 +45,8 @@ import type { Reloader } from '../site/reload.ts';
 import { SiteStatus } from '../site/site-status.ts';
 import { SuspensionReview } from '../site/suspensions.ts';
 import { TravelPolicies } from '../site/travel-policy.ts';
+import { ReportIntake } from '../travel/report-intake.ts';
+import { SlurmJobStatus } from '../travel/slurm-job-status.ts';
 import { AccountLogin } from '../users/account-login.ts';
 import { AccountTokens } from '../users/account-tokens.ts';
 import { UserAccounts } from '../users/accounts.ts';
@@ -89,6 +92,11 @@ export async function serveApi(
     siteRoutes(routes, site, reloader, new Drain(engine, administration, siteQueries, sharing));
     travelPolicyRoutes(routes, new TravelPolicies(config, backend, userFiles.images));
     systemImageRoutes(routes, userFiles.images, userFiles.cleanup);
+    travelReportRoutes(
+      routes,
+      new ReportIntake(engine, store, gateway.slurmJobs),
+      new SlurmJobStatus(engine, store, gateway.slurmJobs, gateway.travelTotals),
+    );
     peerRoutes(routes, peers, membership);
     userRoutes(routes, new UserAccounts(engine, users, reader));
     accountRoutes(

@@ -161,7 +161,16 @@ export async function startCore(startup: Startup, storage: Storage, core: Core):
   const storeMonitor = new StoreMonitor(store);
   const health = new Health(storeMonitor, backend, spoolUsage, disk, config.backend);
   const counters = eventMetrics(storeMonitor.events, core.stored.openProgress);
-  const metrics = new Metrics(counters, health, spoolUsage, traffic, siteQueries, peerQueries, links);
+  const metrics = new Metrics(
+    counters,
+    health,
+    spoolUsage,
+    traffic,
+    siteQueries,
+    peerQueries,
+    links,
+    gateway.travelTotals,
+  );
 
   engine.run(gateway, {
     store: {

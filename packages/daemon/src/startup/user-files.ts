@@ -35,7 +35,7 @@ export function startRetention(
   const uploads = new UserUploads(engine, claims, blobStores, manifests, quotas, disk);
   const trees = new UserTrees(uploads, blobStores, manifests);
   const images = new SystemImages(siteDir, config, trees, blobStores);
-  const remover = new JobRemover(engine, retention, store, reader);
+  const remover = new JobRemover(engine, retention, gateway.copies, store, reader);
   const collector = new GarbageCollector(
     engine,
     store,

@@ -3,6 +3,7 @@ import {
   absenceOf,
   type ClosedTask,
   COUNTERS_KEY,
+  copyPrefix,
   decidingAttempt,
   IndexSet,
   indexPrefix,
@@ -145,6 +146,21 @@ export class JobReader {
       next = (ids.at(-1) ?? 0) - 1;
     }
     return { items, next };
+  }
+
+  /** Whether any job, copy or Slurm job of this user is stored. */
+  async hasJobsOf(owner: string): Promise<boolean> {
+    const range = { gte: `${owner}/`, lte: `${owner}/~`, limit: 1 };
+    const rows = await Promise.all([
+      this.store.range('jobIndex', range),
+      this.store.range('slurmJobIndex', range),
+    ]);
+    return rows.some(({ length }) => length > 0);
+  }
+
+  async copyIds(): Promise<JobId[]> {
+    const rows = await this.store.range('jobIndex', { gte: copyPrefix(), lte: `${copyPrefix()}~` });
+    return rows.map(([, { job }]) => job);
   }
 
   /** The tasks at these positions among the job's indices. */

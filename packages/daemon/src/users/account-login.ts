@@ -60,7 +60,7 @@ export class AccountLogin {
         `The account ${JSON.stringify(name)} cannot be a user's name here. Ask the site's administrator for a token.`,
       );
     if (this.users.isAccount(name, uid)) return this.tokens.issue(account);
-    const ownsJobs = (await this.reader.listing({ owner: name }, 1)).items.length > 0;
+    const ownsJobs = await this.reader.hasJobsOf(name);
     const refusal = await this.engine.request(() => this.users.enrolAccount(name, uid, ownsJobs));
     if (refusal) throw new RequestError('forbidden', REFUSALS[refusal](name));
     return this.tokens.issue(account);

@@ -66,7 +66,7 @@ export class UserAccounts {
   /** Jobs belong to a name, so a newcomer with a removed user's name could read that user's results. */
   async #refuseFormerOwner(name: string): Promise<void> {
     if (this.users.roleOf(name) !== undefined) return;
-    if ((await this.reader.listing({ owner: name }, 1)).items.length === 0) return;
+    if (!(await this.reader.hasJobsOf(name))) return;
     throw new UserError(
       `A removed user called ${name} still has jobs here, which the new token would open. For the same person, run \`intertie users add ${name} --replace\`. For another, choose another name, or remove those jobs. No user was added.`,
     );

@@ -5,7 +5,7 @@ import { href } from '../route.ts';
 import { signOut } from '../sign-in.ts';
 import { Badge } from './indicators.tsx';
 
-const SECTIONS = { '': 'Overview', jobs: 'Jobs', peers: 'Peers', predictions: 'Predictions' };
+const SECTIONS = { '': 'Overview', jobs: 'Jobs', slurm: 'Slurm', peers: 'Peers', predictions: 'Predictions' };
 
 const root = document.documentElement;
 root.dataset.theme = loadSetting('theme') ?? 'system';

@@ -9,6 +9,7 @@ import { Empty, Loaded } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { usePolling } from '../polling.ts';
 import { href, pageStart } from '../route.ts';
+import { LatestSlurmJobs } from './slurm-jobs.tsx';
 
 const PAGE_JOBS = 50;
 const COMMAND_CHARS = 200;
@@ -70,6 +71,7 @@ export function JobsView(): VNode {
       <Heading title="Jobs">
         <GoTo label="Go to job" path={['jobs']} />
       </Heading>
+      {from === undefined && <LatestSlurmJobs />}
       <div class="card">
         <Loaded polled={jobs}>
           {({ items, next }) => (

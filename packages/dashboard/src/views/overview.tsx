@@ -16,6 +16,7 @@ import { chosen, href } from '../route.ts';
 import { JobTable } from './jobs.tsx';
 import { NoPeers } from './peers.tsx';
 import { usePredictions } from './predictions.tsx';
+import { LatestSlurmJobs } from './slurm-jobs.tsx';
 
 const LATEST_JOBS = 6;
 const SPANS: Record<LoadSpan, string> = { '10m': '10 min', '1h': '1 hour', '24h': '24 hours' };
@@ -127,6 +128,7 @@ export function Overview({ site }: { site: SiteInfo }): VNode {
               <Loaded polled={predictions}>{(value) => <PredictionChart predictions={value} />}</Loaded>
             </Card>
           </div>
+          <LatestSlurmJobs />
         </>
       )}
     </Loaded>

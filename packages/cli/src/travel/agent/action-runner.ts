@@ -25,7 +25,8 @@ import { CopyReceiver } from './copy-receiver.ts';
 import { CopySender } from './copy-sender.ts';
 import { eventOfJob, type GatewayLink } from './gateway-link.ts';
 
-const NOT_FOUND = 404;
+/** The gateway never had the job, or has removed it. */
+const NO_SUCH_JOB = [404, 410];
 const TOO_MANY_REQUESTS = 429;
 
 type ActionOf<Kind> = AgentAction & { kind: Kind };
@@ -35,6 +36,8 @@ export class ActionRunner {
   readonly #receiver: CopyReceiver;
   /** A listing must show the start times that were set before it was asked for. */
   readonly #inQueueOrder = pLimit(1);
+  /** A later report takes the place of an earlier one. */
+  readonly #inReportOrder = pLimit(1);
   /** A check holds a whole trace and a whole snapshot in memory. */
   readonly #checks = pLimit(1);
   readonly #offers = pLimit(4);
@@ -96,6 +99,7 @@ export class ActionRunner {
         });
         break;
       case 'send-reports':
+        this.#inBackground(() => this.#inReportOrder(() => this.gateway.client.reportTravel(action.reports)));
         break;
       default:
         this.#inBackground(() => this.#step(action));
@@ -135,7 +139,7 @@ export class ActionRunner {
     try {
       this.emit(eventOfJob(await (kind === 'cancel' ? client.cancel(job) : client.job(job))));
     } catch (error) {
-      if (!(error instanceof ApiError && error.status === NOT_FOUND)) throw error;
+      if (!(error instanceof ApiError && NO_SUCH_JOB.includes(error.status))) throw error;
       this.emit({ kind: 'gateway-job', job, state: 'ended' });
     }
   }

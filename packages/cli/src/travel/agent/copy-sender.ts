@@ -30,7 +30,8 @@ import type { GatewayLink } from './gateway-link.ts';
 const MANY_FILES = 2_000;
 const inTurn = pLimit(1);
 
-interface SharedSnapshot extends Pick<TakenSnapshot, 'trees' | 'sites' | 'sent' | 'programs' | 'compiles'> {
+interface SharedSnapshot
+  extends Pick<TakenSnapshot, 'trees' | 'sites' | 'sent' | 'sentPlaces' | 'programs' | 'compiles'> {
   /** It serves only tasks whose logs go to the same directories. */
   logDirs: string;
   mounts: MountRequest[];
@@ -76,7 +77,7 @@ export class CopySender {
 
     const snapshot = await this.#snapshotFor(copy, plan, submission.scriptKey, rules, mayShareSnapshot);
     if ('kind' in snapshot) return refusal(snapshot);
-    const { sites, programs, sent } = snapshot;
+    const { sites, programs, sentPlaces } = snapshot;
     const mounts = [...(await mapTrees(plan.trees, describeTree)), ...snapshot.mounts];
 
     const base = { ...plan.request, forward: true, sites, programs, mounts };
@@ -110,7 +111,7 @@ export class CopySender {
     });
     const throttle = Number(task.fields.ArrayTaskThrottle) || undefined;
     const hasDeadline = task.fields.Deadline !== 'N/A';
-    return { kind: 'prepared', prepared: { sent, ...costOf(estimate), throttle, hasDeadline } };
+    return { kind: 'prepared', prepared: { sent: sentPlaces, ...costOf(estimate), throttle, hasDeadline } };
   }
 
   /** The files go only as far as the user's own gateway. */
@@ -159,11 +160,12 @@ export class CopySender {
       this.#snapshots.delete(copy.submissionId);
       const taken = await inTurn(() => takeSnapshot({ ...plan, scriptKey, rules }));
       if ('kind' in taken) return taken;
-      const { trees, sites, sent, programs, compiles } = taken;
+      const { trees, sites, sent, sentPlaces, programs, compiles } = taken;
       shared = {
         trees,
         sites,
         sent,
+        sentPlaces,
         programs,
         compiles,
         logDirs,

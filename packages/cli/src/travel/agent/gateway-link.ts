@@ -104,10 +104,11 @@ export class GatewayLink {
 }
 
 /** A copy whose host is away may never end, so it does not count as running. */
-export function eventOfJob({ id, state, waits }: JobInfo): AgentEvent {
+export function eventOfJob({ id, state, waits, sites }: JobInfo): AgentEvent {
   const isAway = waits?.some(({ kind }) => kind === 'site-away');
   const isOpen = state === 'waiting' || state === 'running';
-  return { kind: 'gateway-job', job: id, state: isOpen ? (isAway ? 'waiting' : state) : 'ended' };
+  const [site] = Object.keys(sites);
+  return { kind: 'gateway-job', job: id, site, state: isOpen ? (isAway ? 'waiting' : state) : 'ended' };
 }
 
 function partnersOf(peers: PeerInfo[]): Partners {

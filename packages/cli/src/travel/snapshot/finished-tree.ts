@@ -11,10 +11,14 @@ import { readTree } from './tree-content.ts';
 /** An agent may hold the snapshots of many jobs that use one environment, and they share its listing. */
 const listings = new LRUCache<string, WeakRef<Listing>>({ max: 1_000 });
 
+const MAX_PLACES = 16;
+
 export interface FinishedTree {
   source: TreeSource;
   listing: Listing;
   sent: { path: string; files: number; bytes: number };
+  /** The same for the user to read. A home directory is named by the few things in it that leave, and not as a whole. */
+  sentPlaces: FinishedTree['sent'][];
   cpuLevel?: string;
 }
 
@@ -27,6 +31,7 @@ export async function finishTree(
   const inspection = ofSoftware ?? (await inspect(top, listing));
   const [keys, unread] = [new Set(inspection.keys), new Set(inspection.unread)];
   const sent = { path: top, files: 0, bytes: 0 };
+  const places = new Map<string, FinishedTree['sent']>();
   for (const [dir, entries] of listing.directories()) {
     let hasChanged = false;
     for (const [name, entry] of entries) {
@@ -36,7 +41,13 @@ export async function finishTree(
       if (withheld || unread.has(path)) {
         entries.set(name, { ...entry, withheld, isComplete: false });
         hasChanged = true;
-      } else [sent.files, sent.bytes] = [sent.files + 1, sent.bytes + entry.bytes];
+      } else {
+        const placePath = path.split('/', top.split('/').length + 1).join('/');
+        const place = places.get(placePath) ?? { path: placePath, files: 0, bytes: 0 };
+        places.set(placePath, place);
+        for (const tally of [sent, place])
+          [tally.files, tally.bytes] = [tally.files + 1, tally.bytes + entry.bytes];
+      }
     }
     if (hasChanged) listing.set(dir, entries);
     await pause();
@@ -53,5 +64,6 @@ export async function finishTree(
     writable: isWritable || undefined,
     read: () => readTree(top, shared, { settlesAtMs, unversioned }),
   };
-  return { source, listing: shared, sent, cpuLevel: inspection.cpuLevel };
+  const sentPlaces = isWritable && places.size <= MAX_PLACES ? [...places.values()] : [sent];
+  return { source, listing: shared, sent, sentPlaces, cpuLevel: inspection.cpuLevel };
 }

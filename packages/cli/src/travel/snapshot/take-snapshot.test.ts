@@ -46,6 +46,7 @@ test("the job's directory is shown as it is, with large files unsent, and surviv
   const { entries } = await taken.trees[0].read();
   expect(entries.find(({ path }) => path === 'root/job/same.py').hardLink).toBe('root/job/run.py');
   expect(taken.sent).toEqual([{ path: at('home'), files: 3, bytes: 16 }]);
+  expect(taken.sentPlaces).toEqual([{ path: at('home/job'), files: 3, bytes: 16 }]);
 
   await taken.save(at('saved'));
   const loaded = loadSnapshot(at('saved'));

@@ -49,6 +49,8 @@ export interface TakenSnapshot {
   sites: Sites;
   /** What leaves, for each tree that holds any file. */
   sent: FinishedTree['sent'][];
+  /** The same, as `explain` lists it. */
+  sentPlaces: FinishedTree['sentPlaces'];
   /** A copy has home's C library, so its programs can only need a kind of CPU. */
   programs: Abi | undefined;
   /** The script has been seen to run a compiler, or looks as if it does. */
@@ -110,6 +112,7 @@ export async function takeSnapshot(request: SnapshotRequest): Promise<TakenSnaps
     trees: finished.map(({ source }) => source),
     sites: view.sites,
     sent: finished.map(({ sent }) => sent).filter(({ files }) => files > 0),
+    sentPlaces: finished.flatMap(({ sentPlaces }) => sentPlaces).filter(({ files }) => files > 0),
     programs: cpuLevel && cpuLevel !== CPU_LEVELS[0] ? { cpuLevel } : undefined,
     compiles: history.compiles || guessed.compiles,
     snapshot,

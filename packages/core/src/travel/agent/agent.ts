@@ -201,14 +201,18 @@ export class TravelAgent {
     }
   }
 
-  #onGatewayJob({ job: id, state }: AgentEvent & { kind: 'gateway-job' }): void {
+  #onGatewayJob({ job: id, state, site }: AgentEvent & { kind: 'gateway-job' }): void {
     const { jobs, gateway } = this.#context;
     for (const job of jobs.values()) {
       for (const record of job.records.values()) {
-        if (record.copy?.job === id && record.copy.gateway === gateway?.id)
+        if (record.copy?.job === id && record.copy.gateway === gateway?.id) {
+          record.copy.site ??= site;
           this.#copies.onGatewayJob(job, record, state);
+        }
         if (state !== 'ended' || !record.toCancel.some((each) => each.job === id)) continue;
         record.toCancel = record.toCancel.filter((each) => each.job !== id);
+        record.pastCopies = record.pastCopies.map((past) => (past.job === id ? { ...past, site } : past));
+        job.hasChanged = true;
         this.#context.act({ kind: 'save-task', record });
       }
     }

@@ -45,7 +45,7 @@ export class Copies {
 
   constructor(private readonly context: AgentContext) {}
 
-  begin(job: WatchedJob, record: TaskRecord, { request, restartCount, startsAt }: QueueEntry): void {
+  begin(job: WatchedJob, record: TaskRecord, { request, restartCount }: QueueEntry): void {
     const { gateway, now } = this.context;
     if (!gateway) return;
     const isRecent =
@@ -66,7 +66,7 @@ export class Copies {
       sharesSnapshot,
       interruptions: 0,
       isFromEnd: job.isInProgressAtHome,
-      plannedAt: startsAt !== undefined && startsAt < now.wallMs + MAX_PLAN_MS ? startsAt : undefined,
+      plannedAt: this.#planIn(job.entries[record.index]),
     };
     job.copied.add(record);
     job.hasChanged = true;
@@ -159,6 +159,8 @@ export class Copies {
     for (const record of [...job.copied]) {
       const { copy, index } = record;
       if (!copy || isBeingDelivered(copy)) continue;
+      // Slurm may make its first plan only after the copy was begun.
+      copy.plannedAt ??= this.#planIn(job.entries[index]);
       const isForeign = copy.gateway !== (this.context.gateway?.id ?? copy.gateway);
       // Until the gateway has answered, there is no id by which to cancel its job.
       if (copy.step === 'submitting' && !isForeign) continue;
@@ -169,6 +171,12 @@ export class Copies {
           (isThrottled ? { kind: 'throttled', subject: String(job.throttle) } : undefined));
       if (reason) this.#drop(job, record, reason);
     }
+  }
+
+  /** The start time of a job that is put off is the agent's own, and no plan. */
+  #planIn(entry: QueueEntry | undefined): number | undefined {
+    const startsAt = entry?.phase === 'waiting' ? entry.startsAt : undefined;
+    return startsAt !== undefined && startsAt < this.context.now.wallMs + MAX_PLAN_MS ? startsAt : undefined;
   }
 
   #whyUnwanted(job: WatchedJob, { index, claimed = -1 }: TaskRecord, copy: Copy): HomeReason | undefined {
@@ -297,7 +305,7 @@ export class Copies {
     const { copy } = record;
     if (!copy) return;
     if (copy.job !== undefined)
-      record.pastCopies.push({ job: copy.job, fate, sent: copy.prepared?.sent ?? [] });
+      record.pastCopies.push({ job: copy.job, site: copy.site, fate, sent: copy.prepared?.sent ?? [] });
     record.copy = undefined;
     job.copied.delete(record);
     job.hasChanged = true;

@@ -90,7 +90,7 @@ export class JobReports {
     const { pastCopies = [], copy, travelled } = record ?? {};
     const copies = [
       ...pastCopies,
-      ...(copy?.job ? [{ job: copy.job, sent: copy.prepared?.sent ?? [] }] : []),
+      ...(copy?.job ? [{ job: copy.job, site: copy.site, sent: copy.prepared?.sent ?? [] }] : []),
     ];
     return copies.length > 0
       ? { state, reason, copies, savedMs: travelled?.savedMs }

@@ -43,7 +43,8 @@ export type AgentEvent =
   | { kind: 'gateway-lost' }
   | { kind: 'partners'; partners: Partners }
   | { kind: 'step'; copy: CopyRef; result: StepResult }
-  | { kind: 'gateway-job'; job: string; state: 'waiting' | 'running' | 'ended' }
+  /** Only a job that has ended has a site. */
+  | { kind: 'gateway-job'; job: string; state: 'waiting' | 'running' | 'ended'; site?: string }
   /** Answers `settle`. There is no status if that failed. */
   | { kind: 'settled'; task: TaskRef; status?: DeliveryStatus };
 

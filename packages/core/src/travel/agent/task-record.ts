@@ -22,6 +22,7 @@ export interface Copy {
   /** The gateway that it is submitted to, and its job there. */
   gateway: string;
   job?: string;
+  site?: string;
   /** The Slurm job that it was made from. */
   request: string;
   restartCount: number;

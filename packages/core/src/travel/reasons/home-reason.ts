@@ -24,6 +24,13 @@ export interface HomeReason {
   subject?: string;
 }
 
+/** An agent may be of a later version than its gateway. */
+export function knownReason({ kind, subject }: { kind: string; subject?: string }): HomeReason {
+  return Object.hasOwn(HOME_REASONS, kind)
+    ? { kind: kind as HomeReason['kind'], subject }
+    : { kind: 'unknown', subject: kind };
+}
+
 export function wordingOf({ kind, subject = '' }: HomeReason): ReturnType<ReasonWording> {
   const wording: ReasonWording = HOME_REASONS[kind];
   return wording(subject);

@@ -1,6 +1,6 @@
 import type { ReasonWording } from './wording.ts';
 
-/** Reasons for which no agent ever heard of a job. */
+/** Reasons that no agent gives: none ever heard of the job, or the gateway does not know its word. */
 export const UNRECORDED_REASONS = {
   'nothing-allowed': () => ({
     reason: 'You have allowed no directory, so nothing of yours leaves this site.',
@@ -13,5 +13,9 @@ export const UNRECORDED_REASONS = {
   'plain-sbatch': () => ({
     reason: 'It was submitted with plain sbatch, or before you had allowed a directory and named a gateway.',
     cure: 'Submit it with `intertie sbatch`.',
+  }),
+  unknown: (kind) => ({
+    reason: `Its agent gave a reason that this gateway does not know (${kind}).`,
+    cure: "The job's owner can see it with `intertie explain --slurm`.",
   }),
 } satisfies Record<string, ReasonWording>;

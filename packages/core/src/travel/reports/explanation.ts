@@ -7,6 +7,8 @@ import { groupTasks, type TaskGroup } from './task-groups.ts';
 
 export interface TaskCopy extends CopyReport {
   task: number;
+  /** Partners other than `site` that could read its files. */
+  alsoSentTo?: string[];
   savedMs?: number;
 }
 
@@ -21,7 +23,7 @@ export interface WordedReason extends HomeReason {
   cure?: string;
 }
 
-export interface ExplainedCopy extends Pick<CopyReport, 'job' | 'sent'> {
+export interface ExplainedCopy extends Pick<TaskCopy, 'job' | 'alsoSentTo' | 'sent'> {
   task?: number;
   site: string | null;
   fate: 'open' | 'delivered' | 'dropped';
@@ -86,11 +88,12 @@ export function worded(reason: HomeReason): WordedReason {
   return { ...reason, text, cure };
 }
 
-function explainCopy({ job, task, site, fate, sent }: TaskCopy, isArray: boolean): ExplainedCopy {
+function explainCopy({ job, task, site, alsoSentTo, fate, sent }: TaskCopy, isArray: boolean): ExplainedCopy {
   return {
     job,
     task: isArray ? task : undefined,
     site: site ?? null,
+    alsoSentTo,
     fate: fate?.kind ?? 'open',
     reason: fate?.kind === 'dropped' ? worded(fate.reason) : undefined,
     sent,

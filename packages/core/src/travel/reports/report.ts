@@ -8,7 +8,7 @@ export interface CopyReport {
   site?: string;
   /** Absent while its fate is open. */
   fate?: { kind: 'delivered' } | { kind: 'dropped'; reason: HomeReason };
-  /** What it was sent: the top of each mounted tree. */
+  /** What it was sent: the top of each mounted tree, or the few things directly in it. */
   sent: { path: string; files: number; bytes: number }[];
 }
 
