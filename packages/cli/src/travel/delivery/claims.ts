@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt, uniq } from 'es-toolkit';
+import { attempt } from 'es-toolkit';
 import type { TravelState } from '../state/travel-state.ts';
-import { CLAIMED_BY_JOB, claimsDir, deliveriesDir } from './layout.ts';
+import { CLAIMED_BY_JOB, claimsDir } from './layout.ts';
 
 export interface Claim {
   taskId: string;
@@ -28,9 +28,4 @@ function readClaim(dir: string, name: string): Claim {
   const [taskId = '', restartCount] = name.split('.');
   const holder = readlinkSync(join(dir, name)) === CLAIMED_BY_JOB ? 'job' : 'agent';
   return { taskId, restartCount: Number(restartCount), holder, at: lstatSync(join(dir, name)).mtimeMs };
-}
-
-/** The tasks for which a delivery was ever begun, whether or not it was claimed. */
-export function tasksWithDeliveries(state: TravelState, submissionId: string): string[] {
-  return uniq(namesIn(deliveriesDir(state, submissionId)).map((name) => name.replace(/\..*/, '')));
 }

@@ -14,7 +14,6 @@ import { runSlurm, SlurmError } from '../slurm/run-slurm.ts';
 import { showTask, updateTask } from '../slurm/task.ts';
 import { privateDirectory, type TravelState } from '../state/travel-state.ts';
 
-const KNOWN_FOR_MS = 7 * 24 * 3_600_000;
 const REQUEST_FIELDS = [
   'NumCPUs',
   'NumTasks',
@@ -28,6 +27,9 @@ const REQUEST_FIELDS = [
 
 /** What a user can give back to a waiting job. */
 export type Restorable = 'everything' | 'all-but-time' | 'nothing';
+
+/** A refusal is forgotten sooner, since it may have been a controller that did not answer. */
+const KNOWN_FOR_HOURS: Record<Restorable, number> = { everything: 7 * 24, 'all-but-time': 24, nothing: 1 };
 
 export async function isAccepted(command: Promise<unknown>): Promise<boolean> {
   try {
@@ -89,7 +91,7 @@ export async function tryShrinking(options: string[]): Promise<Restorable> {
 
 const asked = new Map<string, Promise<Restorable>>();
 
-/** The answer is kept for a week, for each partition, QOS and kind of generic resource. */
+/** The answer is kept for each account, partition, QOS and kind of generic resource. */
 export function restorableFor(state: TravelState, { fields }: SlurmTask): Promise<Restorable> {
   // Slurm prints "gres:gpu:2" or "gres/gpu:2", and takes "gpu:2".
   const gres = fields.TresPerNode?.replace(/(?<=^|,)gres[:/]/g, '');
@@ -100,7 +102,8 @@ export function restorableFor(state: TravelState, { fields }: SlurmTask): Promis
   const name = encodeURIComponent(options.join(' ')).slice(0, 200);
   const path = join(state.clusterDir, 'shrinking', name);
   const [, known] = attempt(() => JSON.parse(readFileSync(path, 'utf8')));
-  if (known && Math.abs(Date.now() - known.at) < KNOWN_FOR_MS) return Promise.resolve(known.restorable);
+  if (known && Math.abs(Date.now() - known.at) < KNOWN_FOR_HOURS[known.restorable as Restorable] * 3_600_000)
+    return Promise.resolve(known.restorable);
 
   const ask = async (): Promise<Restorable> => {
     const restorable = await tryShrinking([...options, `--cpus-per-task=${fields.NumCPUs}`]);
@@ -108,7 +111,7 @@ export function restorableFor(state: TravelState, { fields }: SlurmTask): Promis
     await replaceFile(path, JSON.stringify({ at: Date.now(), restorable }));
     return restorable;
   };
-  // A user at the limit of jobs cannot submit the probe. Slurm's manual promises all but the time.
+  // A user at the limit of jobs cannot submit the test. Of the request, Slurm's manual forbids raising only the time.
   const answer =
     asked.get(path) ??
     ask()
@@ -137,7 +140,8 @@ async function qosWithMinimum({ fields }: SlurmTask): Promise<string | undefined
 export async function whyCannotShrink(state: TravelState, task: SlurmTask): Promise<HomeReason | undefined> {
   const obstacle = obstacleToShrinking(task);
   if (obstacle) return obstacle;
-  const qos = await qosWithMinimum(task);
+  // A site may hide its limits. The agent then learns of this one from the reason for which the shrunk job waits.
+  const qos = await qosWithMinimum(task).catch(() => undefined);
   if (qos) return { kind: 'cannot-shrink', subject: `the least size that the QOS ${qos} sets` };
   return (await restorableFor(state, task)) === 'nothing' ? { kind: 'cannot-restore' } : undefined;
 }
