@@ -1,6 +1,6 @@
 // What a gateway makes of agents' reports, as its users and its administrator see it.
 
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { ADA } from '../packages/execution/src/testing/traces.ts';
@@ -44,6 +44,7 @@ describe.runIf(inject('sandboxed') && inject('tracing'))('reported Slurm jobs', 
     await bob.client.reportTravel([
       reportOf('9000000002', { state: 'home', reason: { kind: 'started-at-once' } }),
     ]);
+    await net.a.stop('SIGKILL');
     await net.restart(net.a);
   });
   afterAll(() => net.down());
@@ -120,5 +121,20 @@ describe.runIf(inject('sandboxed') && inject('tracing'))('reported Slurm jobs', 
     await expect(net.a.client.explainSlurmJob('9000000001')).rejects.toThrow('Both ada and bob');
     const { parts } = JSON.parse(await intertie('explain --slurm 9000000001 --user bob --json'));
     expect(parts).toMatchObject([{ reason: { kind: 'unknown', subject: 'constructor' } }]);
+  });
+
+  test('a restored site has the same records', async () => {
+    const records = () =>
+      Promise.all([
+        net.a.client.travelSummary(),
+        net.a.client.explainSlurmJob('9000000001', { user: 'ada' }),
+      ]);
+    const before = await records();
+    await intertie('backup a.tar');
+    await net.a.stop();
+    rmSync(net.a.dir, { recursive: true });
+    await intertie('restore a.tar');
+    await net.restart(net.a);
+    expect(await records()).toEqual(before);
   });
 });
