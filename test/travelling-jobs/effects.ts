@@ -8,7 +8,7 @@ import { FIRST_JOB_ID } from '../../scripts/support/travel-sites.ts';
 /** Our own files, and the caches that the manual says are not delivered. */
 const IGNORED = /\/(__pycache__|\.cache|\.conda|\.config|\.local\/state|\.apptainer)$/;
 
-const JOB_ID = new RegExp(`(?<![\\d.])${String(FIRST_JOB_ID).slice(0, 3)}\\d{4}(?!\\d)`, 'g');
+const JOB_ID = new RegExp(`(?<!\\d\\.?)${String(FIRST_JOB_ID).slice(0, 3)}\\d{4}(?!\\d)`, 'g');
 const MASKS = [
   [new RegExp(`(?<= on )(${hostname()}|\\S+(?= at ))`, 'g'), 'HOST'],
   [/\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d \w+ \d{4}/g, 'DATE'],

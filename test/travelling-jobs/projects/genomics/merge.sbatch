@@ -5,6 +5,6 @@ TMP=$(mktemp -d)
 trap 'rm -rf $TMP' EXIT
 cp /scratch/ada/bam/*.bam $TMP
 cd $TMP
-srun samtools merge --no-PG merged.bam kidney.bam liver.bam lung.bam
+srun samtools merge -p --no-PG merged.bam kidney.bam liver.bam lung.bam
 srun samtools view -c merged.bam
 cp merged.bam ~/projects/genomics/
