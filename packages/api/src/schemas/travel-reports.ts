@@ -17,6 +17,10 @@ const travelState = z.enum(['waiting', 'copying', 'delivering', 'travelled', 'ho
 export type TravelState = z.output<typeof travelState>;
 
 const reason = z.object({ kind: z.string().max(64), subject: textOf(1_000).optional() });
+const isLowerBound = z
+  .boolean()
+  .optional()
+  .describe('Slurm had planned no start, so more may have been saved.');
 const sentTree = z.object({ path: textOf(1_000), files: z.int().min(0), bytes: z.int().min(0) });
 
 const travelReport = z
@@ -55,6 +59,7 @@ const travelReport = z
       .min(0)
       .overwrite((ms) => Math.round(Math.min(ms, YEAR_MS)))
       .optional(),
+    isLowerBound,
   })
   .meta({ id: 'TravelReport' });
 export type TravelReport = z.output<typeof travelReport>;
@@ -86,7 +91,8 @@ export const slurmExplanation = z
           reason: wordedReason
             .optional()
             .describe('Why it stayed at home, or why no copy of it runs just now.'),
-          savedMs: z.number().optional().describe("The sum over its tasks, by Slurm's own plan."),
+          savedMs: z.number().optional().describe('The sum over its tasks.'),
+          isLowerBound,
           copies: z.array(
             z.object({
               job: z.string(),

@@ -119,7 +119,8 @@ export function addStatusCommands(program: CliCommand): void {
       taskIndex,
     )
     .jsonOption()
-    .action(async (id: string | undefined, { slurm, module, task, json }, command) => {
+    .action(async (id: string | undefined, { slurm, user, module, task, json }, command) => {
+      if (user && !slurm) throw new UsageError('--user goes only with --slurm. Leave it out.');
       if (slurm && id === undefined) return (await import('./explain-slurm.ts')).explainSlurm(slurm, command);
       if (slurm || id === undefined)
         throw new UsageError("Give either a job's id, or --slurm with a Slurm job's.");

@@ -46,10 +46,13 @@ function predicate({ state, copies }: ExplainedPart, isOne: boolean): string {
   }
 }
 
-function savingText({ state, savedMs }: ExplainedPart, isOne: boolean): string | undefined {
+function savingText({ state, savedMs, isLowerBound }: ExplainedPart, isOne: boolean): string | undefined {
   if (state !== 'travelled') return undefined;
   if (savedMs === undefined) return 'Slurm had planned no start at home, so the waiting saved is not known.';
-  return `That saved about ${formatDuration(savedMs)} of waiting${isOne ? '' : ' in all'}, by Slurm's own plan.`;
+  const amount = `${formatDuration(savedMs)} of waiting${isOne ? '' : ' in all'}`;
+  return isLowerBound
+    ? `That saved at least ${amount}, and perhaps far more, since Slurm had planned no start at home.`
+    : `That saved about ${amount}, by Slurm's own plan.`;
 }
 
 function rangesText(tasks: [number, number][]): string {

@@ -20,7 +20,7 @@ const COPY_COLUMNS: Column<Part['copies'][number]>[] = [
   {
     title: 'Copy',
     kind: 'name',
-    cell: ({ job, task }) => (task === undefined ? job : `${job}, of task ${task}`),
+    cell: ({ job, task }) => `Copy ${job}${task === undefined ? '' : ` of task ${task}`}`,
   },
   {
     title: 'Sent to',
@@ -47,10 +47,15 @@ function titleOf({ tasks }: Part): string {
 }
 
 function PartCard({ part, owner }: { part: Part; owner?: string }): VNode {
-  const { state, reason, savedMs, copies } = part;
+  const { state, reason, savedMs, isLowerBound, copies } = part;
   return (
     <Card title={titleOf(part)} aside={<TravelBadge state={state} />}>
-      <Facts facts={{ User: owner, 'Waiting saved': savedMs !== undefined && duration(savedMs) }} />
+      <Facts
+        facts={{
+          User: owner,
+          'Waiting saved': savedMs !== undefined && `${isLowerBound ? 'at least ' : ''}${duration(savedMs)}`,
+        }}
+      />
       {reason && (
         <p>
           {reason.text} {reason.cure && <Message text={reason.cure} />}

@@ -37,6 +37,17 @@ describe('a waiting job', () => {
     expect(site.user().agent).toBeUndefined();
   });
 
+  test('for which Slurm has no plan has saved at least most of its runtime', () => {
+    const site = blockedSite();
+    const list = site.slurm.list.bind(site.slurm);
+    site.slurm.list = (...words) => list(...words).map((entry) => ({ ...entry, startsAt: undefined }));
+    site.sbatch({ runtimeMs: MINUTES });
+    site.run(2 * MINUTES);
+    const { savedMs, isLowerBound } = reportOn(site, '1');
+    expect([savedMs / MINUTES, isLowerBound]).toEqual([expect.closeTo(0.8, 0), true]);
+    expect(savedMs).toBeLessThanOrEqual(MINUTES);
+  });
+
   test.each([
     ['a dependency', { after: '1' }, 'Dependency'],
     ['--begin', { beginAt: 10 * MINUTES }, 'BeginTime'],

@@ -161,6 +161,7 @@ export class Copies {
       if (!copy || isBeingDelivered(copy)) continue;
       // Slurm may make its first plan only after the copy was begun.
       copy.plannedAt ??= this.#planIn(job.entries[index]);
+      if (job.entries[index]?.phase === 'waiting') copy.waitedUntil = this.context.now.wallMs;
       const isForeign = copy.gateway !== (this.context.gateway?.id ?? copy.gateway);
       // Until the gateway has answered, there is no id by which to cancel its job.
       if (copy.step === 'submitting' && !isForeign) continue;
@@ -243,8 +244,10 @@ export class Copies {
     if (record.copy) this.#advance(job, record, copy, 'checking');
   }
 
-  #onDelivered(job: WatchedJob, record: TaskRecord, { plannedAt, ranMs = 0 }: Copy): void {
-    record.travelled = { savedMs: plannedAt && Math.max(0, plannedAt + ranMs - this.context.now.wallMs) };
+  #onDelivered(job: WatchedJob, record: TaskRecord, { plannedAt, waitedUntil = 0, ranMs = 0 }: Copy): void {
+    const savedMs = (plannedAt ?? waitedUntil) + ranMs - this.context.now.wallMs;
+    if (plannedAt !== undefined) record.travelled = { savedMs: Math.max(0, savedMs) };
+    else record.travelled = savedMs > 0 ? { savedMs, isLowerBound: true } : {};
     record.reason = undefined;
     this.#close(job, record, { kind: 'delivered' });
   }

@@ -3,7 +3,7 @@
 import { chunk } from 'es-toolkit';
 import { getOrCreate } from '../../util/collections.ts';
 import type { HomeReason } from '../reasons/home-reason.ts';
-import type { TravelReport } from '../reports/report.ts';
+import type { Saving, TravelReport } from '../reports/report.ts';
 import type { QueueEntry } from './queue-entry.ts';
 import { isBeingDelivered, type TaskRecord } from './task-record.ts';
 import type { WatchedJob } from './watched-job.ts';
@@ -12,7 +12,7 @@ const RANGES_PER_REPORT = 1_000;
 
 const FINAL_STATES: TravelReport['state'][] = ['travelled', 'home', 'cancelled'];
 
-type Standing = Pick<TravelReport, 'state' | 'reason' | 'copies' | 'savedMs'>;
+type Standing = Pick<TravelReport, 'state' | 'reason' | 'copies' | keyof Saving>;
 
 export class JobReports {
   /** What was last reported of each task, by index. Tasks that have fared alike share one object. */
@@ -28,8 +28,9 @@ export class JobReports {
   ) {
     this.#name = earlier[0]?.name ?? job.submission.name;
     job.isArray ||= earlier.some(({ tasks }) => tasks);
-    for (const { tasks = [[0, 0]], state, reason, copies, savedMs } of earlier) {
-      const standing = copies.length > 0 ? { state, reason, copies, savedMs } : this.#plain(state, reason);
+    for (const { tasks = [[0, 0]], state, reason, copies, savedMs, isLowerBound } of earlier) {
+      const standing =
+        copies.length > 0 ? { state, reason, copies, savedMs, isLowerBound } : this.#plain(state, reason);
       for (const [first = 0, last = 0] of tasks)
         for (let index = first; index <= last; index++) this.#reported[index] = standing;
     }
@@ -92,9 +93,7 @@ export class JobReports {
       ...pastCopies,
       ...(copy?.job ? [{ job: copy.job, site: copy.site, sent: copy.prepared?.sent ?? [] }] : []),
     ];
-    return copies.length > 0
-      ? { state, reason, copies, savedMs: travelled?.savedMs }
-      : this.#plain(state, reason);
+    return copies.length > 0 ? { state, reason, copies, ...travelled } : this.#plain(state, reason);
   }
 
   #stateAt(index: number, record: TaskRecord | undefined, before: Standing | undefined): Standing['state'] {

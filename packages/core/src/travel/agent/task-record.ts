@@ -1,5 +1,5 @@
 import type { HomeReason } from '../reasons/home-reason.ts';
-import type { CopyReport } from '../reports/report.ts';
+import type { CopyReport, Saving } from '../reports/report.ts';
 
 export interface TaskRef {
   submissionId: string;
@@ -33,6 +33,8 @@ export interface Copy {
   prepared?: PreparedCopy;
   /** When Slurm had planned to start the job, by the controller's clock. */
   plannedAt?: number;
+  /** When Slurm last listed the job as waiting for resources, and not as put off. */
+  waitedUntil?: number;
   ranMs?: number;
   /** How often a step has had to be done again. */
   interruptions: number;
@@ -69,7 +71,7 @@ export interface TaskRecord extends TaskRef {
   putOffUntil: number[];
   /** Dropped copies that the gateway may still run. */
   toCancel: { gateway: string; job: string }[];
-  travelled?: { savedMs?: number };
+  travelled?: Saving;
 }
 
 export function newTaskRecord(task: TaskRef, index: number): TaskRecord {

@@ -71,14 +71,14 @@ export class CopyTable {
    */
   onReport(
     owner: string,
-    { job, task, sent, fate, savedMs }: TaskCopy,
+    { job, task, sent, fate, savedMs, isLowerBound }: TaskCopy,
     closed?: CopyRecord,
   ): { copy: CopyRecord; isNewlyDelivered: boolean } | undefined {
     const copy = this.open.get(jobKey(Number(job))) ?? closed;
     if (copy?.owner !== owner) return undefined;
     if (copy.fate && !copy.hasLapsed) return { copy, isNewlyDelivered: false };
     this.#count(copy, -1);
-    Object.assign(copy, { task, sent }, fate && { fate, savedMs, hasLapsed: undefined });
+    Object.assign(copy, { task, sent }, fate && { fate, savedMs, isLowerBound, hasLapsed: undefined });
     this.#count(copy, 1);
     if (!copy.fate) this.#renew(copy);
     this.#stopIfDecided(copy);

@@ -2,14 +2,13 @@
 
 import { sumBy } from 'es-toolkit';
 import { type HomeReason, wordingOf } from '../reasons/home-reason.ts';
-import type { CopyReport, TravelReport } from './report.ts';
+import type { CopyReport, Saving, TravelReport } from './report.ts';
 import { groupTasks, type TaskGroup } from './task-groups.ts';
 
-export interface TaskCopy extends CopyReport {
+export interface TaskCopy extends CopyReport, Saving {
   task: number;
   /** Partners other than `site` that could read its files. */
   alsoSentTo?: string[];
-  savedMs?: number;
 }
 
 export interface SlurmJobHistory extends Pick<TravelReport, 'slurmId' | 'name'> {
@@ -30,10 +29,9 @@ export interface ExplainedCopy extends Pick<TaskCopy, 'job' | 'alsoSentTo' | 'se
   reason?: WordedReason;
 }
 
-export interface ExplainedPart extends Pick<TravelReport, 'tasks' | 'state'> {
+/** Its saving is the sum over its tasks. */
+export interface ExplainedPart extends Pick<TravelReport, 'tasks' | 'state'>, Saving {
   reason?: WordedReason;
-  /** The sum over its tasks. */
-  savedMs?: number;
   copies: ExplainedCopy[];
 }
 
@@ -52,11 +50,11 @@ export function historyOf(reports: [TravelReport, ...TravelReport[]]): SlurmJobH
 }
 
 /** A report with copies is of one task. */
-export function copiesIn({ tasks, copies, savedMs }: TravelReport): TaskCopy[] {
+export function copiesIn({ tasks, copies, savedMs, isLowerBound }: TravelReport): TaskCopy[] {
   return copies.map((copy) => ({
     ...copy,
     task: tasks?.[0]?.[0] ?? 0,
-    savedMs: copy.fate?.kind === 'delivered' ? savedMs : undefined,
+    ...(copy.fate?.kind === 'delivered' && { savedMs, isLowerBound }),
   }));
 }
 
@@ -71,12 +69,11 @@ export function explainSlurmJob(history: SlurmJobHistory, only?: number): SlurmE
   });
   const parts = groups.map((group) => {
     const copies = history.copies.filter(({ task }) => holds(group, task));
-    const isMeasured = copies.some(({ savedMs }) => savedMs !== undefined);
     return {
       tasks: isArray ? group.tasks : undefined,
       state: group.state,
       reason: group.reason && worded(group.reason),
-      savedMs: isMeasured ? sumBy(copies, ({ savedMs = 0 }) => savedMs) : undefined,
+      ...savingOf(copies.filter(({ fate }) => fate?.kind === 'delivered')),
       copies: copies.map((copy) => explainCopy(copy, isArray)),
     };
   });
@@ -86,6 +83,14 @@ export function explainSlurmJob(history: SlurmJobHistory, only?: number): SlurmE
 export function worded(reason: HomeReason): WordedReason {
   const { reason: text, cure } = wordingOf(reason);
   return { ...reason, text, cure };
+}
+
+function savingOf(delivered: Saving[]): Saving {
+  if (delivered.every(({ savedMs }) => savedMs === undefined)) return {};
+  return {
+    savedMs: sumBy(delivered, ({ savedMs = 0 }) => savedMs),
+    isLowerBound: delivered.some(({ savedMs, isLowerBound }) => isLowerBound || savedMs === undefined),
+  };
 }
 
 function explainCopy({ job, task, site, alsoSentTo, fate, sent }: TaskCopy, isArray: boolean): ExplainedCopy {

@@ -12,8 +12,15 @@ export interface CopyReport {
   sent: { path: string; files: number; bytes: number }[];
 }
 
+/** How much sooner a job that travelled has ended than Slurm had planned. */
+export interface Saving {
+  savedMs?: number;
+  /** Slurm had no plan, so this takes the job to have started at home when it was last seen to wait. */
+  isLowerBound?: boolean;
+}
+
 /** What an agent tells its gateway of one Slurm job, or of some tasks of an array that have fared alike. */
-export interface TravelReport {
+export interface TravelReport extends Saving {
   slurmId: string;
   /** Ranges of [first, last]. Absent for a job that is no array. */
   tasks?: [number, number][];
@@ -23,6 +30,4 @@ export interface TravelReport {
   /** Why it ran at home, or why no copy of it runs just now. */
   reason?: HomeReason;
   copies: CopyReport[];
-  /** For one that travelled: how much sooner it ended than Slurm had planned. Absent if Slurm had no plan. */
-  savedMs?: number;
 }
