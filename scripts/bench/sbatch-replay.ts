@@ -17,6 +17,8 @@ const [CPUS, SPEED_UP, DAY_MS] = [338, 120, 86_400_000];
  */
 const DAYS = { home: 76, second: 104, third: 132 };
 const SITES = Object.keys(DAYS);
+/** A full cluster has no CPU on which to deliver a result, so each site sets one aside, as the manual advises. */
+const SETTINGS = '[slurm]\npoll = "2s"\n[travel]\ndelivery_partition = "delivery"';
 const SCRIPT = '#!/bin/bash\nhostname\nsleep "$1"\n';
 
 /** Its times are sped up. */
@@ -80,7 +82,13 @@ function replay(
   const usersOf = (site: string): string[] =>
     uniq(jobs.filter((job) => job.site === site).map(({ user }) => user));
   const layout: Layout = {
-    sites: SITES.map((name) => ({ name, backend: 'slurm', cpus: [CPUS], toml: '[slurm]\npoll = "2s"' })),
+    sites: SITES.map((name) => ({
+      name,
+      backend: 'slurm',
+      cpus: [CPUS],
+      hasDeliveryNode: true,
+      toml: SETTINGS,
+    })),
     users: Object.fromEntries(SITES.map((site) => [site, usersOf(site)])),
   };
   return withTravelSites(layout, async (sites) => {

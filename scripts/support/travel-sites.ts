@@ -12,6 +12,7 @@ export interface SiteShape {
   backend: 'slurm' | 'process';
   /** A number for each node. */
   cpus: number[];
+  hasDeliveryNode?: boolean;
   /** Lines to add to its intertie.toml. */
   toml?: string;
 }
@@ -121,12 +122,22 @@ export class TravelSites extends PrivateMachine {
     this.write('root', file, await this.administer(name, 'client-config'));
   }
 
-  async #startSlurm({ name, cpus }: SiteShape, portOffset: number, accounts: string[]): Promise<void> {
+  async #startSlurm(
+    { name, cpus, hasDeliveryNode }: SiteShape,
+    portOffset: number,
+    accounts: string[],
+  ): Promise<void> {
     const dir = slurmDir(name);
     const file = portOffset === 0 ? '/etc/slurm/slurm.conf' : `${dir}/slurm.conf`;
     for (const part of ['state', 'log']) this.makeDir('root', `${dir}/${part}`);
     this.write('root', `${dir}/munge/key`, randomBytes(128), 0o600);
-    const settings = slurmConfiguration({ name, dir, cpus, firstPort: PORTS.slurm + portOffset });
+    const settings = slurmConfiguration({
+      name,
+      dir,
+      cpus,
+      hasDeliveryNode,
+      firstPort: PORTS.slurm + portOffset,
+    });
     this.write(
       'root',
       file,
@@ -145,7 +156,7 @@ export class TravelSites extends PrivateMachine {
       munged --socket=$PWD/munge/socket --key-file=$PWD/munge/key --pid-file=$PWD/munged.pid \\
         --log-file=$PWD/log/munged.log --seed-file=$PWD/munge/seed
       slurmctld
-      for node in $(seq ${cpus.length}); do slurmd -N n$node; done
+      for node in $(seq ${cpus.length + (hasDeliveryNode ? 1 : 0)}); do slurmd -N n$node; done
       until [ "$(sinfo -hN -pmain -o%t | grep -cx idle)" = ${cpus.length} ]; do sleep 0.2; done`,
       { timeoutMs: 120_000 },
     );
