@@ -56,7 +56,7 @@ export const sbatchReplay = withLogs(async () => {
 });
 
 async function jobsOfAllSites(): Promise<Job[]> {
-  const log = await readLog(trace('CTC-SP2'));
+  const log = await readLog(trace('CTC-SP2-1996-3.1-cln'));
   return Object.entries(DAYS).flatMap(([site, day]) =>
     log.jobs.flatMap(({ submitMs, runtimeMs = 0, limitMs = 0, requestedCpus, allocatedCpus = 0, user }) => {
       const cpus = requestedCpus ?? allocatedCpus;
