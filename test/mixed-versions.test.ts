@@ -18,7 +18,9 @@ describe.runIf(inject('firstRelease') && inject('sandboxed'))('a federation of b
     await buildFirstRelease();
     // The kept tag puts a field that the first release does not know into the terms that it is sent.
     const newTags = '[tags."tool/2.1"]\n[tags."licensed/1"]\npartners = ["b"]\n';
-    const edit = (text, name) => text + (name === 'b' ? '[tags."tool-1.9"]\n' : newTags);
+    // The first release would not have written the empty section [travel], and refuses it.
+    const edit = (text, name) =>
+      name === 'b' ? `${text.replace('\n[travel]\n', '\n')}[tags."tool-1.9"]\n` : text + newTags;
     await net.up([1, 2, 1], { edit, commands: { b: FIRST_RELEASE } });
   }, BUILD_TIMEOUT_MS);
   afterAll(() => net.down());
@@ -97,6 +99,10 @@ describe.runIf(inject('firstRelease') && inject('sandboxed'))('a federation of b
   test('this command says that an old gateway is too old for it', async () => {
     const { stderr } = await intertie(['submit', '--dir', net.b.dir, '--', 'true']);
     expect(stderr).toMatch(/older than this command.*upgrade/);
+  });
+
+  test('this command lists the jobs of an old gateway, which knows no Slurm jobs', async () => {
+    expect((await intertie(['jobs', '--dir', net.b.dir])).code).toBe(0);
   });
 
   test('peers and doctor name the old site as out of date', async () => {
