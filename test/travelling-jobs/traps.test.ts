@@ -32,7 +32,7 @@ describe.skipIf(!inject('travelSites'))('jobs that could go wrong in silence', (
   }, 1_200_000);
 
   test('travel, or stay at home for the right reason', () => {
-    const expected = JOBS.map(({ name, fate }) => [name, expect.stringMatching(`^${fate}`)]);
+    const expected = JOBS.map(({ name, fate }) => [name, expect.stringMatching(`^${fate}( |$)`)]);
     expect(ours.fates).toEqual(Object.fromEntries(expected));
   });
 

@@ -7,7 +7,7 @@ export const DOWNLOAD_PORT = 8080;
 
 /**
  * `script` becomes job.sh, and asks for two CPUs. `setup` is run as the user, and then `setupAsRoot`. `fate` is
- * "travelled", or the start of the reason for which the job stays at home.
+ * "travelled", "cancelled", or the kind of reason for which the job stays at home.
  */
 export const TRAPS = {
   'glob-over-unsent-files': {
@@ -28,12 +28,12 @@ export const TRAPS = {
   'append-to-an-unsent-file': {
     setup: 'mkdir /scratch/ada/sheets; echo header >/scratch/ada/sheets/results.csv',
     script: 'echo row >>"$(echo vsc.stluser/steehs/ada/hctarcs/ | rev)"',
-    fate: 'appended',
+    fate: 'changed-in-place',
   },
   'tasks-that-append-to-one-new-file': {
     script: 'echo row >>results.csv',
     submit: '$SBATCH -a 1-3 job.sh',
-    fate: '',
+    fate: 'changed-in-place',
   },
   'file-held-open-at-home': {
     setup: 'echo header >all.csv',
@@ -42,13 +42,13 @@ export const TRAPS = {
       (exec 3>>all.csv; echo first >&3; read -r </tmp/go; echo third >&3; echo >/tmp/go) >/dev/null 2>&1 &
       $SBATCH job.sh`,
     afterwards: 'echo >/tmp/go; read -r </tmp/go; rm /tmp/go',
-    fate: '',
+    fate: 'locked-file',
   },
   'lock-file': {
     setup: 'touch counter.lock; echo 0 >counter',
     script: `flock counter.lock sh -c 'n=$(cat counter); echo $((n + 1)) >counter'`,
     submit: '$SBATCH -a 1-2 job.sh',
-    fate: 'locked',
+    fate: 'locked-file',
   },
   'imports-and-a-shared-directory': {
     setup: `echo 'def square(n): return n * n' >helper.py
@@ -76,13 +76,13 @@ export const TRAPS = {
       printf 'Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n' >tool-1.dist-info/WHEEL
       python3 -m zipfile -c ../tool-1-py3-none-any.whl *`,
     script: '~/miniforge3/envs/analysis/bin/python -m pip install --user --no-index --no-compile *.whl',
-    fate: 'writes-',
+    fate: 'not-allowed',
   },
   'write-that-home-refuses': {
     setup: 'mkdir theirs',
     setupAsRoot: 'chown root: theirs',
     script: 'echo x >theirs/file || echo refused',
-    fate: '',
+    fate: 'home-refuses',
   },
   'group-and-default-acl': {
     setup: 'mkdir shared; setfacl -d -m user:bob:rwx shared',
@@ -122,25 +122,25 @@ export const TRAPS = {
   },
   'path-of-compute-nodes': {
     script: '[ -e /dev/nvidia0 ] || echo "no GPU"; [ -d /srv/local ] || echo "no local disk"',
-    fate: '',
+    fate: 'not-allowed',
   },
-  'named-node': { script: 'echo here', submit: '$SBATCH --nodelist=n1 job.sh', fate: '' },
+  'named-node': { script: 'echo here', submit: '$SBATCH --nodelist=n1 job.sh', fate: 'unmapped-option' },
   'native-code': {
     script: 'gcc -march=native -Q --help=target | grep -e -march= -e -mavx',
     fate: 'travelled',
   },
   scontrol: {
     script: 'scontrol show job $SLURM_JOB_ID | grep Command=',
-    fate: '',
+    fate: 'asks-about-itself',
   },
   'script-edited-after-submission': {
     setup: `printf '#!/usr/bin/python3 -u\\n#SBATCH -c 2\\nimport sys\\nprint(sys.argv[1:], sys.stdout.write_through)\\n' >job.py`,
     submit: `$SBATCH job.py 'two words' '$HOME' -x; $SBATCH --nodelist=n1 job.py "it's"; echo 'print("edited")' >>job.py`,
-    fate: '',
+    fate: 'unmapped-option',
   },
   'sbatch-with-no-node': {
     script: `PATH=/opt/intertie/sbatch:/srv/no-node; sbatch --quiet -t 1 -o inner.out --wrap 'echo inner'`,
-    fate: '',
+    fate: 'slurm-command',
   },
   'read-outside-the-allowed-directories': {
     setup: 'mkdir ~/elsewhere; echo kept at home >~/elsewhere/notes',
@@ -171,7 +171,7 @@ export const TRAPS = {
     },
     fate: 'travelled',
   },
-  failure: { script: 'echo half >partial; echo failed >&2; exit 3', fate: '' },
+  failure: { script: 'echo half >partial; echo failed >&2; exit 3', fate: 'copy-failed' },
   dependencies: {
     script: 'cat "$1" >"$2"; echo "$2" >>"$2"',
     setup: 'echo start >a',
@@ -192,6 +192,6 @@ export const TRAPS = {
   'held-and-cancelled': {
     script: 'echo ran >effect',
     submit: 'id=$($SBATCH --hold job.sh); scancel $id; echo $id',
-    fate: '',
+    fate: 'cancelled',
   },
 };
