@@ -64,7 +64,8 @@ async function fateOf(sites, ids) {
       ...PATIENCE,
       what: `job ${id} has travelled, or stays at home`,
     });
-    if (sites.completions().some(({ JobId, JobState }) => JobId === id && JobState === 'CANCELLED')) return 'cancelled';
+    if (sites.completions().some(({ JobId, JobState }) => JobId === id && JobState === 'CANCELLED'))
+      return 'cancelled';
     const reason = await homeReason();
     if (reason) return [reason.kind, reason.subject].filter(Boolean).join(' ');
   }
