@@ -159,7 +159,9 @@ export class ActionRunner {
   #doStep(action: StepAction): Promise<StepResult> {
     switch (action.kind) {
       case 'prepare':
-        return this.#sender.prepare(action);
+        return this.store.hasInputs(action.copy.submissionId)
+          ? this.#sender.prepare(action)
+          : Promise.resolve({ kind: 'refused', reason: { kind: 'requeued' }, mayPass: false });
       case 'upload':
         return this.#sender.upload(action.copy);
       case 'submit':

@@ -7,7 +7,7 @@ import { existsSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync
 import { join } from 'node:path';
 import { attempt } from 'es-toolkit';
 import { privateDirectory, type TravelState } from '../state/travel-state.ts';
-import { isAliveHere, nameOfProcess } from './process-name.ts';
+import { isAliveHere, nameOfProcess, pidIn } from './process-name.ts';
 
 const FREE = 'free';
 /** A holder on another machine is dead once its counter has stood still this long, by the clock of whoever watches. */
@@ -23,8 +23,10 @@ export class AgentLease {
     this.#dir = join(state.clusterDir, 'agent-lease');
   }
 
-  isHeldOnThisMachine(): boolean {
-    return isAliveHere(holderIn(this.#read() ?? FREE)) === true;
+  /** The holder's process id, if it is alive on this machine. */
+  localHolder(): number | undefined {
+    const holder = holderIn(this.#read() ?? FREE);
+    return isAliveHere(holder) ? pidIn(holder) : undefined;
   }
 
   /** Takes the lease if it is free, or its holder is dead. To learn that of another machine, call this repeatedly. */

@@ -2,17 +2,19 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AgentEvent, HOUR_MS, TravelAgent } from '@intertie/core';
+import { clamp } from 'es-toolkit';
 import { readClaims } from '../delivery/claims.ts';
 import type { TravelState } from '../state/travel-state.ts';
 import { ActionRunner } from './action-runner.ts';
-import type { AgentLease } from './agent-lease.ts';
+import { type AgentLease, LEASE_SILENCE_MS } from './agent-lease.ts';
 import type { Log } from './agent-log.ts';
 import { AgentStore } from './agent-store.ts';
+import { WAKE_SIGNAL } from './ensure-agent.ts';
 import { GatewayLink } from './gateway-link.ts';
 
-const TICK_MS = 250;
-const SCAN_MS = 500;
-const RENEWAL_MS = 2_000;
+/** Hundreds of agents may share a file system, so each looks at it more seldom the longer nothing has changed. */
+const SCAN = { leastMs: 500, mostMs: 10_000, shareOfQuiet: 0.05 };
+const RENEWAL_MS = LEASE_SILENCE_MS / 3;
 /** An agent with no jobs stays this long, since a workflow engine soon submits its next. */
 const LINGER_MS = 10_000;
 
@@ -23,6 +25,7 @@ export class AgentLoop {
   readonly #runner: ActionRunner;
   readonly #events: AgentEvent[] = [];
   #wake = new AbortController();
+  #scannedAtMs = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly state: TravelState,
@@ -42,16 +45,26 @@ export class AgentLoop {
   /** Runs until there are no jobs or another agent has taken over, and says which. */
   async run(): Promise<string> {
     void this.#gateway.stayConnected();
-    const isDue = { renewal: every(RENEWAL_MS), scan: every(SCAN_MS), sweep: every(HOUR_MS) };
+    process.on(WAKE_SIGNAL, () => {
+      this.#scannedAtMs = Number.NEGATIVE_INFINITY;
+      this.#wake.abort();
+    });
+    const isDue = { renewal: every(RENEWAL_MS), sweep: every(HOUR_MS) };
     for (let busyAtMs = performance.now(); ; await this.#pause()) {
       if (isDue.renewal() && !this.lease.renew()) return 'Another agent has taken over.';
-      if (isDue.scan()) this.#scan();
+      if (performance.now() >= this.#scannedAtMs + this.#scanGapMs) this.#scan();
       if (isDue.sweep()) this.#runner.sweep();
       const now = { monotonicMs: performance.now(), wallMs: Date.now() };
       for (const action of this.#agent.step(this.#events.splice(0), now)) this.#runner.carryOut(action);
       if (!this.#agent.isFinished || this.#runner.isBusy) busyAtMs = now.monotonicMs;
-      if (now.monotonicMs - busyAtMs > LINGER_MS && this.#tryToLeave()) return 'No job is left.';
+      if (now.monotonicMs - busyAtMs > LINGER_MS && this.#tryToLeave()) break;
     }
+    for (const id of this.#agent.startedSubmissions) this.#store.removeInputs(id);
+    return 'No job is left to watch.';
+  }
+
+  get #scanGapMs(): number {
+    return clamp(SCAN.shareOfQuiet * this.#agent.quietMs, SCAN.leastMs, SCAN.mostMs);
   }
 
   /** A command records its submission and then looks at the lease, so this does the two in the other order. */
@@ -63,11 +76,12 @@ export class AgentLoop {
 
   async #pause(): Promise<void> {
     this.#wake = new AbortController();
-    const pauseMs = this.#events.length > 0 ? 0 : TICK_MS;
+    const pauseMs = this.#events.length > 0 ? 0 : this.#scanGapMs / 2;
     await sleep(pauseMs, undefined, { signal: this.#wake.signal }).catch(() => undefined);
   }
 
   #scan(): void {
+    this.#scannedAtMs = performance.now();
     for (const event of this.#store.newSubmissions()) this.#events.push(event);
     this.#gateway.checkRules();
     for (const [submissionId, taskIds] of this.#agent.copiedTasks) {

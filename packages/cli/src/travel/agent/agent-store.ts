@@ -6,7 +6,7 @@
 //     copies/KEY/          copy.json, and the snapshot
 //     snapshot/            the snapshot that an array's next tasks may share
 
-import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { JobRequest } from '@intertie/api';
 import {
@@ -19,6 +19,7 @@ import {
   type TrackRecord,
 } from '@intertie/core';
 import { attempt } from 'es-toolkit';
+import { namesIn } from '../delivery/claims.ts';
 import { readReports, removeReportsBefore } from '../state/saved-reports.ts';
 import { privateDirectory, type TravelState } from '../state/travel-state.ts';
 
@@ -69,6 +70,16 @@ export class AgentStore {
     this.#known.delete(id);
   }
 
+  /** The rest stays until a later agent sees that Slurm has forgotten the job, since a requeued job needs its claims. */
+  removeInputs(id: string): void {
+    for (const name of ['inputs.json', 'script', 'agent/snapshot'])
+      rmSync(join(this.state.submissionDir(id), name), { recursive: true, force: true });
+  }
+
+  hasInputs(id: string): boolean {
+    return existsSync(join(this.state.submissionDir(id), 'inputs.json'));
+  }
+
   saveTask(record: TaskRecord): void {
     writeJson(this.#pathIn(record.submissionId, 'tasks', record.taskId), record);
   }
@@ -115,10 +126,6 @@ export class AgentStore {
   #pathIn(submissionId: string, ...parts: string[]): string {
     return join(this.state.submissionDir(submissionId), 'agent', ...parts);
   }
-}
-
-function namesIn(dir: string): string[] {
-  return attempt(() => readdirSync(dir))[1] ?? [];
 }
 
 function readJson<Value>(path: string): Value | undefined {

@@ -12,6 +12,8 @@ import { isAliveHere, nameOfProcess } from './process-name.ts';
 const AGENT_PATH = fileURLToPath(new URL('agent.js', import.meta.url));
 /** An agent that allocates little between collections stays small. */
 const NODE_FLAGS = ['--max-semi-space-size=2'];
+/** It makes the agent look for new submissions and rules at once. A process that does not listen yet ignores it. */
+export const WAKE_SIGNAL = 'SIGURG';
 
 /**
  * Starts an agent, unless this machine has one that serves the cluster or waits for its turn. Call it after the
@@ -19,7 +21,8 @@ const NODE_FLAGS = ['--max-semi-space-size=2'];
  */
 export function ensureAgent(state: TravelState): void {
   attempt(() => {
-    if (new AgentLease(state).isHeldOnThisMachine()) return;
+    const holder = new AgentLease(state).localHolder();
+    if (holder !== undefined && process.kill(holder, WAKE_SIGNAL)) return;
     if (isAliveHere(attempt(() => readFileSync(standbyPath(state), 'utf8'))[1] ?? '')) return;
     const env = { ...process.env, NODE_OPTIONS: undefined };
     const words = [...NODE_FLAGS, AGENT_PATH, state.cluster];

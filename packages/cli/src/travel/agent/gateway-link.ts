@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, type JobInfo, type PeerInfo, type TravelPolicy, UnreachableError } from '@intertie/api';
 import type { AgentEvent, Partners } from '@intertie/core';
 import { Command } from 'commander';
-import { sumBy } from 'es-toolkit';
+import { random, sumBy } from 'es-toolkit';
 import { connect } from '../../gateway/connection.ts';
 import { describeError } from '../../process/errors.ts';
 import { readUserPolicy } from '../allow/user-policy.ts';
@@ -13,7 +13,7 @@ import type { Log } from './agent-log.ts';
 
 const BACK_OFF_MS = { first: 500, longest: 30_000 };
 /** Asking for the policy also shows that the gateway still answers, which the event stream does not. */
-const POLICY_GAP_MS = 15_000;
+const POLICY_GAP_MS = 60_000;
 
 export class GatewayLink {
   #link?: { client: Client; id: string; policy: TravelPolicy };
@@ -62,7 +62,8 @@ export class GatewayLink {
       if (pauseMs === BACK_OFF_MS.first) this.log(`The gateway does not answer: ${describeError(error)}`);
       this.#link = undefined;
       this.emit({ kind: 'gateway-lost' });
-      await sleep(pauseMs);
+      // All agents lose a gateway at once, and should not all come back at once.
+      await sleep(random(pauseMs / 2, pauseMs));
     }
   }
 

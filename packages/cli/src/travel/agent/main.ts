@@ -26,7 +26,7 @@ function closeInheritedFiles(): void {
 /** False if another agent is alive, and has had ample time to see the submission for which this one was started. */
 async function waitForLease(state: TravelState, lease: AgentLease): Promise<boolean> {
   const isWorthWaiting = (): boolean =>
-    performance.now() < 2 * LEASE_SILENCE_MS && !lease.isHeldOnThisMachine();
+    performance.now() < 2 * LEASE_SILENCE_MS && lease.localHolder() === undefined;
   while (!lease.tryTake(performance.now())) {
     if (!isWorthWaiting()) {
       rmSync(standbyPath(state), { force: true });

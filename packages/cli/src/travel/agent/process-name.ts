@@ -13,6 +13,10 @@ export function nameOfProcess(pid: number): string {
   return `${machineName()}.${pid}.${processInfo(pid)?.startTicks}`;
 }
 
+export function pidIn(name: string): number {
+  return Number(name.split('.')[1]);
+}
+
 /** Undefined for a process of another machine. */
 export function isAliveHere(name: string): boolean | undefined {
   const [machine, pid, startTicks] = name.split('.');

@@ -4,6 +4,7 @@ import { ModelSite } from './testing/model-site.ts';
 
 const SECONDS = 1_000;
 const MINUTES = 60_000;
+const HOURS = 60 * MINUTES;
 const NETWORK = { kind: 'not-allowed', subject: '/data' };
 const dropped = (mayRetry) => (action) =>
   action.kind === 'check' ? { kind: 'dropped', reason: NETWORK, mayRetry } : undefined;
@@ -161,7 +162,7 @@ describe('after a dropped copy', () => {
 describe('a job is put off', () => {
   test('while a proven copy runs, by a lease that is renewed', () => {
     const site = provenSite();
-    site.sbatch({ runtimeMs: 4 * MINUTES });
+    site.sbatch({ runtimeMs: 3.5 * MINUTES });
     expect(site.run(5 * SECONDS)).toEqual(['prepare 2', 'submit 2', 'put off 2']);
     site.unblock();
     expect(site.run(5 * MINUTES)).toEqual(['put off 2', 'put off 2', 'check 2', 'offer 2', 'lift 2']);
@@ -183,6 +184,17 @@ describe('a job is put off', () => {
     site.sbatch({ runtimeMs: 10 * MINUTES });
     site.run(5 * SECONDS);
     site.user().kill();
+    site.unblock();
+    site.run(2 * MINUTES);
+    expect(site.slurm.task('2').claim).toBe('job');
+  });
+
+  test('for little more than its time limit, however long a host claims to run its copies', () => {
+    const site = provenSite();
+    site.interfere = dropped(true);
+    site.sbatch({ runtimeMs: 9 * MINUTES, limitMs: 10 * MINUTES });
+    site.run(19 * MINUTES);
+    expect(site.slurm.task('2').beginAt).toBeGreaterThan(site.slurm.now);
     site.unblock();
     site.run(2 * MINUTES);
     expect(site.slurm.task('2').claim).toBe('job');
@@ -255,6 +267,45 @@ describe('an array', () => {
     site.slurmCalls.length = 0;
     site.run(100 * SECONDS);
     expect(site.slurmCalls.length).toBeLessThanOrEqual(10);
+  });
+});
+
+describe('while nothing changes', () => {
+  test.each([
+    ['a held job', 30, (site) => Object.assign(site.slurm.task(site.sbatch()), { isHeld: true })],
+    ['a job that is put off', 180, (site) => site.sbatch({ runtimeMs: 5 * HOURS, limitMs: 6 * HOURS })],
+  ])('%s costs Slurm at most %i calls an hour, and never starts', (_, most, submit) => {
+    const site = provenSite();
+    submit(site);
+    site.run(MINUTES);
+    site.unblock();
+    site.run(20 * MINUTES);
+    site.slurmCalls.length = 0;
+    site.run(HOURS / 2);
+    expect(2 * site.slurmCalls.length).toBeLessThanOrEqual(most);
+    expect(site.slurm.task('2').state).toBe('PENDING');
+  });
+
+  test.each([
+    { kind: 'refused', reason: { kind: 'no-partner' }, mayPass: true },
+    { kind: 'prepared', prepared: { sent: [], transferMs: 100 * HOURS, partnerWaitMs: 0 } },
+  ])('a job whose copies are $kind in vain gets ever fewer snapshots', (result) => {
+    const site = blockedSite();
+    site.interfere = () => result;
+    site.sbatch();
+    site.run(40 * MINUTES);
+    expect(site.run(40 * MINUTES)).toEqual(['prepare 1']);
+  });
+
+  test('the agent does not stay for a long job at home, and remembers that its script is long', () => {
+    const site = new ModelSite();
+    const long = { cpus: 4, runtimeMs: 8 * HOURS, limitMs: 10 * HOURS };
+    site.sbatch({ ...long, limitMs: HOURS, runtimeMs: 20 * MINUTES });
+    site.run(13 * MINUTES);
+    expect(site.user().agent).toBeUndefined();
+    site.sbatch(long);
+    expect(site.run(MINUTES)).toEqual([]);
+    expect(reportOn(site, '2').reason).toEqual({ kind: 'home-sooner' });
   });
 });
 

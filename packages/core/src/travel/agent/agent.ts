@@ -12,12 +12,14 @@ import { updateStartTimes } from './put-off.ts';
 import type { QueueEntry } from './queue-entry.ts';
 import { isBeingPrepared, type TaskRecord } from './task-record.ts';
 import type { TrackRecord } from './track-records.ts';
-import { WatchedJob } from './watched-job.ts';
+import { WATCHED_RUN_MS, WatchedJob } from './watched-job.ts';
 
 const REPORT_GAP_MS = 1_000;
 /** The gateway cancels a copy that no report has named for ten minutes. */
 const REMINDER_GAP_MS = 120_000;
 const MAX_SLURM_SILENCE_MS = 6 * HOUR_MS;
+/** These come even when the user's jobs and copies stay as they are. */
+const ROUTINE_EVENTS: AgentEvent['kind'][] = ['queue', 'partners', 'settled', 'gateway-lost'];
 
 export class TravelAgent {
   readonly #context: AgentContext;
@@ -25,6 +27,8 @@ export class TravelAgent {
   readonly #reports = new Map<WatchedJob, JobReports>();
   /** The deliveries that are being settled just now, by task. */
   readonly #settling = new Set<TaskRecord>();
+  /** The tasks of the last listing, and their phases. */
+  #phases = '';
   #reportAtMs = 0;
   #remindAtMs = 0;
   #slurmSilentSinceMs?: number;
@@ -34,7 +38,7 @@ export class TravelAgent {
     this.#copies = new Copies(this.#context);
   }
 
-  /** Takes the events since the last call. Call it at least twice a second, even with none. */
+  /** Takes the events since the last call. Call it even with none: twice a second, or more seldom by `quietMs`. */
   step(events: AgentEvent[], now: Instant): AgentAction[] {
     const context = this.#context;
     context.now = now;
@@ -42,20 +46,32 @@ export class TravelAgent {
     for (const job of context.jobs.values()) this.#copies.resume(job);
     offerCopies(context, this.#copies);
     if (now.monotonicMs >= this.#reportAtMs || this.isFinished) this.#report();
-    if (!this.isFinished && context.polls.startIfDue(now.monotonicMs)) context.act({ kind: 'list-queue' });
+    const hasCopies = [...context.jobs.values()].some(({ copied }) => copied.size > 0);
+    if (!this.isFinished && context.polls.startIfDue(now.monotonicMs, hasCopies))
+      context.act({ kind: 'list-queue' });
     return context.actions.splice(0);
   }
 
-  /** Every job has ended, or the cluster is gone. The gateway ends by itself any copy that could not be cancelled. */
+  /** For how long no job and no copy had changed at the last step. */
+  get quietMs(): number {
+    return this.#context.now.monotonicMs - this.#context.polls.changedAtMs;
+  }
+
+  /** No job needs watching, or the cluster is gone. The gateway ends by itself any copy that could not be cancelled. */
   get isFinished(): boolean {
     const { monotonicMs } = this.#context.now;
     if (monotonicMs - (this.#slurmSilentSinceMs ?? monotonicMs) > MAX_SLURM_SILENCE_MS) return true;
     for (const job of this.#context.jobs.values()) {
       const awaitsGateway = ({ copy }: TaskRecord): boolean =>
         copy?.step === 'submitting' && !this.#context.gateway;
-      if (job.isOpen || ![...job.copied].every(awaitsGateway)) return false;
+      if (job.needsWatching || ![...job.copied].every(awaitsGateway)) return false;
     }
     return true;
+  }
+
+  /** The submissions of which no task waits any more. */
+  get startedSubmissions(): string[] {
+    return [...this.#context.jobs].flatMap(([id, { isPending }]) => (isPending ? [] : id));
   }
 
   /** The tasks whose claims are worth watching, by submission. A start at home would end their copies. */
@@ -66,6 +82,7 @@ export class TravelAgent {
 
   #handle(event: AgentEvent): void {
     const context = this.#context;
+    if (!ROUTINE_EVENTS.includes(event.kind)) context.polls.changedAtMs = context.now.monotonicMs;
     switch (event.kind) {
       case 'submission':
         this.#onSubmission(event);
@@ -116,6 +133,12 @@ export class TravelAgent {
 
   #onQueue(entries: QueueEntry[]): void {
     const { jobs, polls, now, trackRecords } = this.#context;
+    const phases = entries
+      .map(({ slurmId, tasks, phase }) => `${slurmId} ${tasks} ${phase}`)
+      .sort()
+      .join();
+    if (phases !== this.#phases) polls.changedAtMs = now.monotonicMs;
+    this.#phases = phases;
     const bySlurmId = groupBy(entries, ({ slurmId }) => slurmId);
     // Slurm uses an id again when its numbers wrap round. The job is then that of the newest submission.
     for (const job of [...jobs.values()].sort(
@@ -130,6 +153,8 @@ export class TravelAgent {
         const ranAtHome = state === 'COMPLETED' && !record?.travelled && record?.copy?.step !== 'delivering';
         if (ranAtHome) trackRecords.noteRun(job.script, ranMs, timeLimitMs);
       }
+      const long = listed.find(({ phase, ranMs }) => phase === 'running' && ranMs >= WATCHED_RUN_MS);
+      if (long) trackRecords.noteLongRun(job.script, long.ranMs, long.timeLimitMs);
       this.#copies.review(job);
       this.#settle(job);
       if (listed.length === 0 && job.copied.size === 0) this.#forget(job);
@@ -170,7 +195,7 @@ export class TravelAgent {
     context.gateway = { id, rulesVersion };
     for (const job of context.jobs.values()) {
       // Whatever stood in the way may be gone.
-      [job.refusal, job.snapshotAtMs, job.dropsInARow] = [undefined, undefined, 0];
+      [job.refusal, job.snapshotAtMs, job.dropsInARow, job.futileAttempts] = [undefined, undefined, 0, 0];
       this.#copies.review(job);
       if (before) continue;
       this.#catchUp(job);

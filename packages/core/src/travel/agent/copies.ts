@@ -1,6 +1,6 @@
 // Takes each copy through its steps, from its snapshot to the delivery of its result.
 
-import { DAY_MS } from '../../util/time.ts';
+import { DAY_MS, HOUR_MS } from '../../util/time.ts';
 import type { DeliveryStatus } from '../delivery/claim.ts';
 import type { HomeReason } from '../reasons/home-reason.ts';
 import type { CopyReport } from '../reports/report.ts';
@@ -32,8 +32,11 @@ const MAX_INTERRUPTIONS = 10;
 const WITHDRAWAL_SLACK = 1.25;
 const SHARED_SNAPSHOT_LIFETIME_MS = 60_000;
 const RETRY_PAUSE_MS = 5_000;
-/** A refusal that may pass lasts twice as long each time. */
-const REFUSAL_MS = { first: 2_000, longest: 300_000 };
+/**
+ * How long a refusal that may pass, or an estimate of a transfer, is relied on. Only a new snapshot can tell whether
+ * it still holds, and that walks the user's files, so the time doubles with each attempt that comes to nothing.
+ */
+const PAUSE_MS = { refusal: 2_000, estimate: 120_000, longest: HOUR_MS };
 /** Slurm takes a job with no time limit to run for a year. */
 const MAX_PLAN_MS = 300 * DAY_MS;
 
@@ -97,6 +100,7 @@ export class Copies {
         this.#onPrepared(job, record, copy, result.prepared);
         break;
       case 'uploaded':
+        job.futileAttempts = 0;
         this.#advance(job, record, copy, 'submitting');
         break;
       case 'submitted':
@@ -133,6 +137,7 @@ export class Copies {
     const { copy } = record;
     if (copy?.step !== 'queued' && copy?.step !== 'running') return;
     const step = ({ waiting: 'queued', running: 'running', ended: 'checking' } as const)[state];
+    if (step === 'running') record.firstRanAt ??= this.context.now.wallMs;
     if (step !== copy.step) this.#advance(job, record, copy, step);
   }
 
@@ -192,7 +197,6 @@ export class Copies {
     if (copy.rulesVersion !== (this.context.gateway?.rulesVersion ?? copy.rulesVersion))
       return { kind: 'rules-changed' };
     const prospect = prospectOf(this.context, job, entry, copy.isFromEnd);
-
     const isOvertaken = entry.phase === 'waiting' && entry.startsAt !== undefined && !prospect.isProven;
     return isOvertaken
       ? whyNotWorthwhile({ ...prospect, homeWaitMs: WITHDRAWAL_SLACK * prospect.homeWaitMs })
@@ -203,7 +207,7 @@ export class Copies {
     const { transferMs, partnerWaitMs } = prepared;
     copy.prepared = prepared;
     job.throttle = prepared.throttle;
-    job.lastCost = { transferMs, partnerWaitMs, atMs: this.context.now.monotonicMs };
+    job.lastCost = { transferMs, partnerWaitMs, untilMs: this.#endOfPause(job, PAUSE_MS.estimate) };
     this.review(job);
     const entry = job.entries[record.index];
     if (!record.copy || !entry) return;
@@ -219,12 +223,14 @@ export class Copies {
     copy: Copy,
     { reason, mayPass }: StepResult & { kind: 'refused' },
   ): void {
-    const pauseMs = mayPass
-      ? Math.min(REFUSAL_MS.longest, REFUSAL_MS.first * 2 ** (record.begun - 1))
-      : Number.POSITIVE_INFINITY;
-    job.refusal = { reason, untilMs: this.context.now.monotonicMs + pauseMs, request: copy.request };
+    const untilMs = mayPass ? this.#endOfPause(job, PAUSE_MS.refusal) : Number.POSITIVE_INFINITY;
+    job.refusal = { reason, untilMs, request: copy.request };
     job.delay = reason;
     this.#drop(job, record, reason);
+  }
+
+  #endOfPause(job: WatchedJob, firstMs: number): number {
+    return this.context.now.monotonicMs + Math.min(PAUSE_MS.longest, firstMs * 2 ** job.futileAttempts++);
   }
 
   #onInterrupted(job: WatchedJob, record: TaskRecord, copy: Copy, reason: HomeReason): void {

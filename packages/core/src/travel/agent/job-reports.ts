@@ -4,7 +4,7 @@ import { chunk } from 'es-toolkit';
 import { getOrCreate } from '../../util/collections.ts';
 import type { HomeReason } from '../reasons/home-reason.ts';
 import type { Saving, TravelReport } from '../reports/report.ts';
-import type { QueueEntry } from './queue-entry.ts';
+import { hasYetToStart, type QueueEntry } from './queue-entry.ts';
 import { isBeingDelivered, type TaskRecord } from './task-record.ts';
 import type { WatchedJob } from './watched-job.ts';
 
@@ -101,7 +101,7 @@ export class JobReports {
     const [entry, last] = [entries[index], this.#lastEntries[index]];
     if (record?.copy && record.copy.step !== 'preparing')
       return isBeingDelivered(record.copy) ? 'delivering' : 'copying';
-    if (entry && entry.phase !== 'running' && entry.phase !== 'ended')
+    if (hasYetToStart(entry))
       return submission.keptHome || isGivenUp || record?.givenUpUnder !== undefined ? 'home' : 'waiting';
     if (record?.travelled) return 'travelled';
     if (entry?.phase === 'running') return 'home';
@@ -125,7 +125,7 @@ export class JobReports {
     if (state !== 'waiting' && state !== 'home') return undefined;
     const lasting = submission.keptHome ?? (record?.givenUpUnder === undefined ? undefined : record.reason);
     if (lasting) return lasting;
-    if (entry && entry.phase !== 'running' && entry.phase !== 'ended') {
+    if (entry && hasYetToStart(entry)) {
       if (isGivenUp || this.job.isEligible(index)) return delay ?? record?.reason;
       return entry.phase === 'unexamined' ? undefined : { kind: 'not-eligible', subject: entry.reason };
     }

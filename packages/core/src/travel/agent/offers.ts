@@ -16,8 +16,6 @@ const WINDOW = {
   spare: 12,
   sparePerJob: 2,
 };
-/** A partner's wait and its cache change, so an estimate is not relied on for longer than this. */
-const ESTIMATE_LIFETIME_MS = 120_000;
 
 interface Tally {
   copies: number;
@@ -107,7 +105,7 @@ function whyNotNow(
   if (!gateway) return { kind: 'no-gateway' };
   if (partners.count === 0) return { kind: 'no-partner' };
   const prospect = prospectOf(context, job, entry, true);
-  const cost = lastCost && now.monotonicMs < lastCost.atMs + ESTIMATE_LIFETIME_MS ? lastCost : undefined;
+  const cost = lastCost && now.monotonicMs < lastCost.untilMs ? lastCost : undefined;
   const reason = whyNotWorthwhile(prospect, cost);
   if (reason) return reason;
   const undecided = tally.undecided.get(job.submission.scriptKey) ?? 0;

@@ -1,12 +1,20 @@
-const QUIET_GAP_MS = 10_000;
+import { clamp } from 'es-toolkit';
+
 /** The gaps after a change begin at this, and double. Slurm often needs a moment to draw its conclusions. */
 const FIRST_GAP_MS = 1_000;
 const URGENT_GAP_MS = 250;
+const QUIET_GAP_MS = 10_000;
+/** A cluster may have hundreds of agents, so the gap grows further, to this share of the time since the last change. */
+const SHARE_OF_QUIET = 0.1;
+/** A job that is put off needs a listing for each renewal of its start time. */
+const LONGEST_GAP_MS = { withCopies: 30_000, without: 120_000 };
 
-/** Decides when to list Slurm's queue: soon after a change, and otherwise once in ten seconds. */
+/** Decides when to list Slurm's queue: soon after a change, and ever more seldom while nothing changes. */
 export class PollSchedule {
   /** When the listing that is under way, or else the last one, was asked for. */
   askedAtMs = Number.NEGATIVE_INFINITY;
+  /** When a job or a copy last changed. */
+  changedAtMs = 0;
   #isListing = false;
   #answeredAtMs = Number.NEGATIVE_INFINITY;
   #gapMs = FIRST_GAP_MS;
@@ -29,8 +37,13 @@ export class PollSchedule {
   }
 
   /** If this returns true, the caller must list the queue, and then call `onAnswer`. */
-  startIfDue(nowMs: number): boolean {
-    if (this.#isListing || nowMs < this.#answeredAtMs + this.#gapMs) return false;
+  startIfDue(nowMs: number, hasCopies: boolean): boolean {
+    const longestMs = hasCopies ? LONGEST_GAP_MS.withCopies : LONGEST_GAP_MS.without;
+    const gapMs =
+      this.#gapMs < QUIET_GAP_MS
+        ? this.#gapMs
+        : clamp(SHARE_OF_QUIET * (nowMs - this.changedAtMs), this.#gapMs, longestMs);
+    if (this.#isListing || nowMs < this.#answeredAtMs + gapMs) return false;
     this.#isListing = true;
     this.askedAtMs = nowMs;
     this.#gapMs = this.#nextGapMs;

@@ -32,3 +32,7 @@ export interface QueueEntry {
   /** Differs once the user has changed what the job asks for. */
   request: string;
 }
+
+export function hasYetToStart(entry: QueueEntry | undefined): boolean {
+  return entry !== undefined && entry.phase !== 'running' && entry.phase !== 'ended';
+}

@@ -67,6 +67,8 @@ export interface TaskRecord extends TaskRef {
   givenUpUnder?: string;
   /** The claim for this restart count is taken, so no result could be delivered. */
   claimed?: number;
+  /** When a host first said that it ran a copy. */
+  firstRanAt?: number;
   /** The last start times that the agent asked Slurm for. Any other is the user's own. */
   putOffUntil: number[];
   /** Dropped copies that the gateway may still run. */

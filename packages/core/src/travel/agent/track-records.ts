@@ -1,5 +1,6 @@
 // Remembers how the copies of each script have fared, and those of each directory's scripts taken together.
 
+import { clamp } from 'es-toolkit';
 import type { Instant } from '../../util/clock.ts';
 import { DAY_MS } from '../../util/time.ts';
 import type { HomeReason } from '../reasons/home-reason.ts';
@@ -60,6 +61,13 @@ export class TrackRecords {
     const record = this.#change(scriptKey);
     const earlierMs = record.usual ? scaled(record.usual, limitMs) : ranMs;
     record.usual = { runtimeMs: Math.round((earlierMs + ranMs) / 2), limitMs };
+  }
+
+  /** The agent may not stay for the end of this run. Most jobs that get so far use a good part of their limit. */
+  noteLongRun(script: Script, ranMs: number, limitMs: number | undefined): void {
+    if (ranMs <= (this.runtimeMsOf(script, limitMs) ?? 0)) return;
+    const runtimeMs = clamp(2 * ranMs, (limitMs ?? 0) / 2, limitMs ?? Number.POSITIVE_INFINITY);
+    this.#change(script.scriptKey).usual = { runtimeMs, limitMs };
   }
 
   noteAccepted({ scriptKey, workDir }: Script): void {

@@ -1,9 +1,12 @@
 import type { Instant } from '../../util/clock.ts';
 import type { HomeReason } from '../reasons/home-reason.ts';
 import type { SlurmSubmission } from '../submission/submission.ts';
-import type { QueueEntry } from './queue-entry.ts';
+import { hasYetToStart, type QueueEntry } from './queue-entry.ts';
 import { newTaskRecord, type TaskRecord } from './task-record.ts';
 import type { Script } from './track-records.ts';
+
+/** The agent stays this long for a job that runs at home, so as to learn its script's runtime. */
+export const WATCHED_RUN_MS = 600_000;
 
 /** What the agent knows of one submission. An untouched task of an array costs only a slot in `entries`. */
 export class WatchedJob {
@@ -23,7 +26,9 @@ export class WatchedJob {
   /** How many tasks run at home, and how many wait for resources. */
   running = 0;
   waiting = 0;
-  isOpen = true;
+  /** Some task has yet to start, or the job has yet to be listed. */
+  isPending = true;
+  #hasYoungRun = false;
   /** Since when some of its tasks have waited, and since when Slurm has said that the next is about to start. */
   waitingSinceMs?: number;
   dueSinceMs?: number;
@@ -34,7 +39,9 @@ export class WatchedJob {
   /** The delay will last until the user changes something. */
   isGivenUp = false;
   /** What the last snapshot cost, so that no other is taken while that would not pay. */
-  lastCost?: { transferMs: number; partnerWaitMs: number; atMs: number };
+  lastCost?: { transferMs: number; partnerWaitMs: number; untilMs: number };
+  /** How many copies in a row got no further than their preparation. */
+  futileAttempts = 0;
   /** When the snapshot that its tasks may share was begun. */
   snapshotAtMs?: number;
   /** A shared snapshot has lacked a task's files. */
@@ -58,6 +65,10 @@ export class WatchedJob {
 
   get script(): Script {
     return { scriptKey: this.submission.scriptKey, workDir: this.sample?.workDir ?? '' };
+  }
+
+  get needsWatching(): boolean {
+    return this.isUnlisted || (!this.submission.keptHome && (this.isPending || this.#hasYoungRun));
   }
 
   /** Home runs its tasks one after another, and will not come to the last for at least two more rounds. */
@@ -93,8 +104,8 @@ export class WatchedJob {
     if (this.throttle === undefined) return undefined;
     const indices: number[] = [];
     for (let at = 0; at < this.entries.length && this.running + indices.length < this.throttle; at++) {
-      const isPending = this.entries[at] && !['running', 'ended'].includes(this.entries[at]?.phase ?? '');
-      if (this.isEligible(at) || (isPending && this.records.get(at)?.copy)) indices.push(at);
+      if (this.isEligible(at) || (hasYetToStart(this.entries[at]) && this.records.get(at)?.copy))
+        indices.push(at);
     }
     return indices;
   }
@@ -104,7 +115,7 @@ export class WatchedJob {
     const before = this.entries;
     const ended = new Map<number, QueueEntry>();
     this.entries = [];
-    [this.running, this.waiting, this.isOpen] = [0, 0, false];
+    [this.running, this.waiting, this.isPending, this.#hasYoungRun] = [0, 0, false, false];
     this.isArray ||= listed.some(({ tasks }) => tasks);
     for (const entry of listed) {
       this.sample = entry;
@@ -113,7 +124,8 @@ export class WatchedJob {
       this.isRestCancelled ||= isRest;
       if (isRest) continue;
       this.throttle = entry.throttle ?? this.throttle;
-      this.isOpen ||= entry.phase !== 'ended';
+      this.isPending ||= hasYetToStart(entry);
+      this.#hasYoungRun ||= entry.phase === 'running' && entry.ranMs < WATCHED_RUN_MS;
       for (const index of indicesOf(entry)) {
         const was = before[index]?.phase;
         this.entries[index] = entry;

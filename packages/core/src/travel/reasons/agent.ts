@@ -26,6 +26,7 @@ export const AGENT_REASONS = {
     reason: 'Your agent did not run while it waited, as after a logout or a reboot.',
     cure: 'The next `intertie sbatch` starts it again.',
   }),
+  requeued: () => ({ reason: 'It had started once already, and was requeued.' }),
   'request-changed': () => ({ reason: 'Its request was changed while a copy ran.' }),
   'rules-changed': () => ({ reason: 'The rules for what may leave changed before its copy had started.' }),
   cancelled: () => ({ reason: 'It was cancelled.' }),
