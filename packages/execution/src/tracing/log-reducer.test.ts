@@ -40,6 +40,13 @@ test.each([
   expect(reduce(`${IN_DOUBT}\n3 ${call}\n3 mkdir("x", 0777) = 0`).at(-1)).toBe('written /w/b/x');
 });
 
+test.each([
+  ['1 fork() = 20\n2 +++ killed by SIGKILL +++', 'fault SIGKILL'],
+  ['1 fork() = -1 EAGAIN (Resource temporarily unavailable)', 'fault EAGAIN'],
+])('a host that is short of memory or processes causes a fault: %j', (log, fault) => {
+  expect(reduce(log)).toEqual([fault]);
+});
+
 test('what may be a thread may have changed the directory of its parent', () => {
   const log = `1 ${THREAD} = 20\n1 fork() = 21\n2 chdir("a") = 0\n1 access("x", F_OK) ${MISS}`;
   expect(reduce(log)).toEqual(['missed /w/x', 'missed /w/a/x']);
@@ -49,7 +56,7 @@ test('a clone that is restarted has no child, and a process id may be used again
   const log = `1 fork() = ? ERESTARTNOINTR (To be restarted)
     1 fork() = 20
     2 chdir("a") = 0
-    2 +++ killed by SIGKILL +++
+    2 +++ killed by SIGTERM +++
     1 fork() = 21
     2 mkdir("x", 0777) = 0`;
   expect(reduce(log)).toEqual(['written /w/x']);

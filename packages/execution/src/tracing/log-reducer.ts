@@ -1,4 +1,5 @@
 import { TASK_BEGINS } from '../scripts/command.ts';
+import { Faults } from './faults.ts';
 import { FILE_CALLS, type Handler, PATH, possible } from './file-calls.ts';
 import { FileTree } from './file-tree.ts';
 import { Findings, type TracedCalls } from './findings.ts';
@@ -21,12 +22,15 @@ export class LogReducer {
   readonly #findings = new Findings();
   readonly #processes = new Processes();
   readonly #sockets = new Sockets(this.#findings);
+  readonly #faults = new Faults(this.#findings);
   readonly #tree: FileTree;
   readonly #handlers: Map<string, Handler>;
   /** For each process, the start of a call that another's line interrupted. */
   readonly #unfinished = new Map<number, string>();
   #partialLine = '';
   #firstPid: number | undefined;
+  /** The process that runs the task's command, until it ends. */
+  #command: Process | undefined;
   #hasBegun = false;
   #hasEnded = false;
 
@@ -37,6 +41,7 @@ export class LogReducer {
         ...FILE_CALLS,
         ...NAME_CALLS,
         ...this.#sockets.calls,
+        ...this.#faults.calls,
         chdir: (call: TracedCall) => this.#changeDirectory(call, PATH),
         fchdir: (call: TracedCall) => this.#changeDirectory(call, { descriptor: 0 }),
         getcwd: (call: TracedCall) => {
@@ -89,12 +94,17 @@ export class LogReducer {
     if (start) this.#readCall(process, `${start}) = ?`);
     this.#unfinished.delete(pid);
     this.#processes.ended(pid);
+    // What the command leaves behind is killed at home too.
+    if (process.isTask && this.#command) this.#faults.ended(text);
+    if (process === this.#command) this.#command = undefined;
     if (pid === this.#firstPid) this.#hasEnded ||= text.startsWith('+++ exited');
   }
 
   /** The sandbox's filter raises SIGSYS for a call that it forbids. */
   #readSignal(process: Process, text: string): void {
-    if (process.isTask && text.includes('SYS_SECCOMP'))
+    if (!process.isTask) return;
+    this.#faults.signalled(text);
+    if (text.includes('SYS_SECCOMP'))
       this.#findings.sideEffect(
         'system-call',
         /si_syscall=(?:__NR_)?(\w+)/.exec(text)?.[1] ?? 'a forbidden call',
@@ -108,11 +118,14 @@ export class LogReducer {
       const path = parseCall(text).args.find((arg) => arg.startsWith('"')) ?? '';
       process.directory.possible = [this.#tree.at(stringOf(path).slice(TASK_BEGINS.length))];
       process.isTask = this.#hasBegun = true;
+      this.#command = process;
     }
   }
 
   #readClone(process: Process, text: string): void {
-    const { name, error } = parseCall(text);
+    const call = parseCall(text);
+    const { name, error } = call;
+    if (process.isTask) this.#faults.cloned(call);
     if (error) this.#processes.cloneFailed();
     else if (process.isTask && name === 'clone3') throw new TraceError('the sandbox let clone3 through');
     if (process.isTask && /CLONE_(NEW|UNTRACED)/.test(text)) this.#findings.sideEffect('system-call', name);
@@ -126,6 +139,7 @@ export class LogReducer {
       this.#tree,
       this.#findings,
     );
+    this.#faults.called(call);
     if (process.directory.possible.length !== 1 && call.arg(0).startsWith('AT_FDCWD<')) {
       const place = call.placeOf(call.arg(0));
       if (place) process.directory.possible = [place];

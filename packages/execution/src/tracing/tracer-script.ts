@@ -15,7 +15,7 @@ const optional = (names: string): string => names.replace(/(\w+) ?/g, '?$1,').sl
 const TRACED = [
   'fchdir getdents getdents64 flock fcntl fcntl64 dup dup2 dup3',
   'ftruncate ftruncate64 fchmod fchown fchown32 fsetxattr fremovexattr',
-  'socket bind getsockname connect sendto sendmsg sendmmsg',
+  'kill socket bind getsockname connect sendto sendmsg sendmmsg',
   // Nearly every new process and thread begins with one of the last two, which shows it soon after its clone.
   'clone clone3 fork vfork set_robust_list sigaltstack',
   'ptrace unshare setns io_uring_setup bpf perf_event_open open_by_handle_at add_key request_key',

@@ -150,8 +150,16 @@ describe.runIf(canTrace)('accesses', () => {
     ['unshare --user true', 'system-call unshare'],
     [': </dev/tcp/127.0.0.1/6817', 'network 127.0.0.1:6817'],
     ['echo >/dev/udp/127.0.0.1/8125', 'network 127.0.0.1:8125'],
+    [`sh -c 'kill -ILL $$' | cat >out`, 'fault SIGILL'],
+    [`(ulimit -f 1; trap '' XFSZ; seq 9999 >out); true`, 'fault SIGXFSZ'],
+    ['(ulimit -n 3; : <a); true', 'fault EMFILE'],
   ])('%s has a side effect', async (script, effect) => {
     expect((await run(script)).effects).toEqual([effect]);
+  });
+
+  test('a process that the task kills, or leaves behind, is no fault', async () => {
+    for (const script of ['timeout -s KILL 0.1 sleep 100; true', 'yes | head -1; sleep 100 &'])
+      expect((await run(script)).effects).toEqual([]);
   });
 });
 

@@ -8,7 +8,7 @@ import { CONDA_PROBE, HARMLESS_MISS } from './harmless.ts';
 import { interpreterIn } from './home-files.ts';
 import { Misses } from './misses.ts';
 import { refusalsOfMoves } from './moves.ts';
-import { parentOf } from './paths.ts';
+import { nameOf, parentOf } from './paths.ts';
 import type { Writes } from './writes.ts';
 
 /** Linux follows four levels of `#!`, and then comes the loader. */
@@ -16,6 +16,8 @@ const MAX_INTERPRETERS = 5;
 /** The sandbox shows only some of the names in these. */
 const PARTLY_SHOWN = /^\/(etc(\/(ssl|pki|pki\/tls))?|opt|run|var(\/(lib|cache))?|usr\/local)$/;
 const HOST_SOFTWARE = /^\/(usr|s?bin|lib(32|64)?)\//;
+/** It records each file's inode and change time, so in a copy `git diff-index` finds every file changed. */
+const GIT_INDEX = /\/\.git\/((modules\/.+|worktrees\/[^/]+)\/)?index$/;
 
 /** Goes through a copy's accesses in order, and demands that each would have had the same outcome at home. */
 export class Accesses {
@@ -29,6 +31,8 @@ export class Accesses {
   readonly #misses: Misses;
   /** The directories that both the copy and another job made. */
   readonly #madeByBoth = new Set<string>();
+  /** The names of the programs that it ran. */
+  readonly #programs: Set<string>;
   readonly #absences: Pick<Access, 'path' | 'followsLink'>[] = [];
 
   constructor(
@@ -38,6 +42,8 @@ export class Accesses {
   ) {
     this.view = new CopyView(context, comparison);
     this.#misses = new Misses(context, comparison);
+    const executed = context.copy.trace.accesses.filter(({ kind }) => kind === 'executed');
+    this.#programs = new Set(executed.map(({ path }) => nameOf(path)));
   }
 
   check(): void {
@@ -97,10 +103,17 @@ export class Accesses {
     }
   }
 
-  #checkGiven({ kind, byRename }: Access, { path, shown }: Target & { kind: 'given' }): void {
+  #checkGiven({ kind, followsLink, byRename }: Access, { path, shown }: Target & { kind: 'given' }): void {
     switch (kind) {
+      case 'found':
+        // An unsent file has home's size but no blocks, so `du` would count it as empty.
+        if (this.#programs.has('du') && !followsLink && shown.type === 'file')
+          this.comparison.content(path, shown);
+        break;
       case 'read':
       case 'executed':
+        if (this.#programs.has('git') && GIT_INDEX.test(path))
+          this.context.findings.add('withheld', { kind: 'git-index', subject: path });
         // Running a directory fails, and tells nothing of what it holds.
         if (kind === 'read' || shown.type === 'file') this.comparison.content(path, shown);
         break;

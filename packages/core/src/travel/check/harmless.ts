@@ -9,11 +9,13 @@ const NAME_SERVICES = [
   '/var/lib/sss',
 ];
 const SYSTEM_LOG = ['/dev/log', '/run/systemd/journal'];
+const UUID_SERVICE = ['(/var)?/run/uuidd', '/var/lib/libuuid'];
 
 /** Programs do the same whether these exist or not. */
 export const HARMLESS_MISS = within(
   ...NAME_SERVICES,
   ...SYSTEM_LOG,
+  ...UUID_SERVICE,
   '/etc/(nsswitch.conf|host.conf|resolv.conf|gai.conf|netsvc.conf|userdb)',
   '/selinux',
   '(/var)?/run/utmp',
@@ -32,7 +34,7 @@ export const STRAY_PATH = within(
 /** Conda tries this file to learn whether its base is writable, which decides only where new environments go. */
 export const CONDA_PROBE = '/conda-meta/history';
 
-export const HARMLESS_SOCKET = within(...NAME_SERVICES, ...SYSTEM_LOG);
+export const HARMLESS_SOCKET = within(...NAME_SERVICES, ...SYSTEM_LOG, ...UUID_SERVICE);
 
 /** Devices that programs probe for speed or comfort. Whether a node has any other device cannot be known here. */
 export const HARMLESS_DEVICE = within('/dev/(tty\\d*|pts|fd|shm|log|cpu|hugepages|mqueue|random|urandom)');

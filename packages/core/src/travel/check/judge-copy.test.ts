@@ -108,6 +108,17 @@ describe('what a copy read', () => {
     ['an unsent file', { files: data, partial: ['data'], did: 'read data' }, 'not-sent data again'],
     ['only the size of an unsent file', { files: data, partial: ['data'], did: 'found data' }, 'accepted'],
     [
+      'the blocks of an unsent file',
+      { files: data, partial: ['data'], did: 'executed /usr/bin/du, found! data' },
+      'not-sent data again',
+    ],
+    [
+      "Git's index, with Git",
+      { files: { '.git/index': 'x' }, did: 'executed /usr/bin/git, read .git/index' },
+      'git-index .git/index',
+    ],
+    ["Git's index, to copy it", { files: { '.git/index': 'x' }, did: 'read .git/index' }, 'accepted'],
+    [
       'an unsent file, after writing it anew',
       { files: data, partial: ['data'], did: 'written data, read data', left: { data: 'new' } },
       'accepted',
@@ -528,11 +539,13 @@ describe('what a copy wrote', () => {
 });
 
 describe('how a copy ended', () => {
-  const effect = (kind: 'network' | 'socket', subject: string) => ({
+  const effect = (kind: 'network' | 'socket' | 'fault', subject: string) => ({
     trace: { sideEffects: [{ kind, subject }] },
   });
   const compiled = { did: 'executed /usr/bin/x86_64-linux-gnu-gcc-12' };
   cases([
+    ['with 0, after one of its programs crashed', effect('fault', 'SIGILL'), 'copy-fault SIGILL'],
+    ['after asking for a UUID', effect('socket', '/run/uuidd/request'), 'accepted'],
     ['with an error', { copy: { exitCode: 2 } }, 'copy-failed 2'],
     [
       'with an error that a miss caused',

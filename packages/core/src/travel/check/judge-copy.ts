@@ -68,6 +68,8 @@ function check(context: Context): AcceptedCopy {
 
   if (findings.compiles && !isOnHomeCpu) findings.add('compiled', { kind: 'compiled-elsewhere' });
   if (trace.incomplete) findings.add('failed', { kind: 'incomplete' });
+  const fault = trace.sideEffects.find(({ kind }) => kind === 'fault');
+  if (fault) findings.add('failed', { kind: 'copy-fault', subject: fault.subject });
   if (exitCode !== 0) findings.add('failed', { kind: 'copy-failed', subject: `${exitCode}` });
   if (trace.endedUs < trace.startedUs) findings.add('failed', { kind: 'incomplete' });
   return {
@@ -80,6 +82,7 @@ function check(context: Context): AcceptedCopy {
 }
 
 function reasonOf({ kind, subject }: SideEffect): HomeReason | undefined {
+  if (kind === 'fault') return undefined;
   if (kind === 'network') return { kind: 'network', subject };
   if (kind !== 'socket') return { kind: 'untraceable', subject };
   return HARMLESS_SOCKET.test(subject) ? undefined : { kind: 'socket', subject };

@@ -41,6 +41,10 @@ export const CHECK_REASONS = {
     cure: OWN_FILE,
   }),
   'locked-file': (path) => ({ reason: `It locked ${path}, which another job may share.`, cure: OWN_FILE }),
+  'git-index': (path) => ({
+    reason: `It read ${path}, as \`git status\` and \`git diff\` do, and that index matches only home's own files.`,
+    cure: 'Run that command before you submit. `git rev-parse HEAD`, `git log` and `git describe` without --dirty travel.',
+  }),
   'home-refuses': (path) => ({ reason: `It writes ${path}, which you may not do at home.` }),
   refused: (path) => ({ reason: `Its copy was refused a change to ${path} that home may allow.` }),
   'other-owner': (path) => ({
@@ -58,6 +62,9 @@ export const CHECK_REASONS = {
   }),
   'copy-failed': (code) => ({
     reason: `Its copy exited with code ${code}, and only a success is delivered.`,
+  }),
+  'copy-fault': (what) => ({
+    reason: `A program of its copy met ${what}, and the partner's machine may be the cause.`,
   }),
   incomplete: () => ({ reason: 'The partner stopped its copy, or could not record all that it did.' }),
   'too-many-files': () => ({ reason: 'Its copy touched more paths than can be checked.' }),
