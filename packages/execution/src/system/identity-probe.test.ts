@@ -11,6 +11,10 @@ printf 'Package: ${name}\\nStatus: install ok installed\\nVersion: 1\\nArchitect
 echo ${file} >var/lib/dpkg/info/${name}.list
 install -D /dev/null .${file}`;
 
+const PACKAGED_FILE = 'usr/lib/*/perl-base/Carp.pm';
+/** Shell that has the effect on the cache that the next minute would have. */
+const nextMinute = (root) => `rm ${root}.cache/cache/recent-*`;
+
 describe.skipIf(!inject('sandboxed') || !inject('testSoftware'))('the identity of a Debian machine', () => {
   let dir = '';
   let original = {};
@@ -65,6 +69,7 @@ describe.skipIf(!inject('sandboxed') || !inject('testSoftware'))('the identity o
   test('is the same on a like machine', () => {
     const root = newRoot(`${packageOf('linux-image-6.1.0-9-amd64', '/lib/modules/6.1.0-9/x.ko')}
       ${packageOf('slurmd', '/usr/sbin/slurmd')}
+      ${packageOf('slurm-client', '/usr/share/man/man1/sbatch.1.gz')}
       ${packageOf('strace', '/usr/bin/strace')}
       for file in usr/local/bin/intertie usr/local/bin/sbatch usr/local/lib/node_modules/intertie/x.js \\
         usr/local/cuda/bin/nvcc usr/lib/x/__pycache__/x.pyc etc/hostname etc/timezone etc/profile.d/site.sh
@@ -79,13 +84,24 @@ describe.skipIf(!inject('sandboxed') || !inject('testSoftware'))('the identity o
     ['a new package', packageOf('libblas3', '/usr/lib/libblas.so.3')],
     ['the headers that programs are compiled with', packageOf('linux-libc-dev', '/usr/include/linux/fs.h')],
     ['a program in /usr/local', 'echo >"usr/local/bin/-a b"'],
-    ['a library that no package owns', 'install -D /dev/null usr/lib/python3/dist-packages/x/__init__.py'],
-    ['another alternative', 'ln -sfn /usr/bin/gawk etc/alternatives/awk'],
+    ['another alternative', 'ln -sfn /usr/bin/less etc/alternatives/pager'],
     ["a language's settings", 'install -D /dev/null etc/R/Rprofile.site'],
   ])('changes with %s, though it was cached', (_, change) => {
     const root = newRoot();
     expect(identityOf(root)).toEqual(original);
     execFileSync('sh', ['-ec', `umask 022\n${change}`], { cwd: root });
+    expect(identityOf(root).system).toMatch(/^debian-12-/);
+    expect(identityOf(root).system).not.toBe(original.system);
+  });
+
+  test.each([
+    ['an edit to a packaged file', `sed -i 's/^use strict/use STRICT/' ${PACKAGED_FILE}`],
+    ['a packaged file that was removed', `rm ${PACKAGED_FILE}`],
+    ['a library that no package owns', 'install -D /dev/null usr/lib/python3/dist-packages/x/__init__.py'],
+  ])('changes within a minute of %s', (_, change) => {
+    const root = newRoot();
+    expect(identityOf(root)).toEqual(original);
+    execFileSync('sh', ['-ec', `umask 022\n${change}\n${nextMinute(root)}`], { cwd: root });
     expect(identityOf(root).system).toMatch(/^debian-12-/);
     expect(identityOf(root).system).not.toBe(original.system);
   });
@@ -100,13 +116,14 @@ describe.skipIf(!inject('sandboxed') || !inject('testSoftware'))('the identity o
     const root = newRoot();
     identityOf(root);
     const cache = `${root}.cache/cache`;
-    const entries = readdirSync(cache).filter((name) => name !== 'lock');
+    execFileSync('sh', ['-ec', nextMinute(root)]);
+    const entries = readdirSync(cache).filter((name) => !name.startsWith('lock'));
     expect(entries).toHaveLength(1);
     writeFileSync(join(cache, entries[0]), 'from-the-cache\n');
     expect(identityOf(root).system).toBe('from-the-cache');
   });
 
-  test.each(['var/lib/dpkg/status', 'usr/bin/comm', 'usr/bin/xargs', 'usr/bin/find'])(
+  test.each(['var/lib/dpkg/status', 'usr/bin/join', 'usr/bin/mawk', 'usr/bin/xargs', 'usr/bin/find'])(
     'is unknown without %s',
     (path) => {
       expect(identityOf(newRoot(`rm ${path}`)).system).toBeUndefined();

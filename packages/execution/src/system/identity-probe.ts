@@ -28,44 +28,61 @@ const SKIPPED = [
 const CPU_FLAGS =
   's?sse|pni|avx|amx|apx|fma|f16c|bmi|abm|adx|v?aes|v?pclmul|sha_ni|gfni|popcnt|mov|cx16|lahf|xop|tbm|rd(rand|seed|pid)|rtm|hle|xsave|fsgsbase|cl(wb|flushopt|zero|demote)|pku|waitpkg|serialize|3dnow';
 
-/** Packages count by their versions, and all other files by their bytes. */
+/** Shell that writes what is installed to `packages`, and each packaged file's path, package and time to `owned`. */
+const QUERY_PACKAGES = String.raw`if [ -s /var/lib/dpkg/status ]; then
+    dpkg-query -W -f '${'$'}{db:Status-Status} ${'$'}{Package} ${'$'}{Version} ${'$'}{Architecture}\n' >installed
+    sed -E '/^(not-installed|config-files) /d; s/^[^ ]* //' installed >packages
+    find /var/lib/dpkg/info -name '*.list' -exec awk '
+      FNR == 1 { name = FILENAME; gsub(/.*\/|(:.*|[.]list)$/, "", name) }
+      { print $0 "\t" name "\tunrecorded" }' {} + >owned
+  else
+    rpm -qa --qf '%{NAME} %{EPOCH}:%{VERSION}-%{RELEASE} %{ARCH}\n' >packages
+    rpm -qa --qf '[%{FILENAMES}\t%{=NAME}\t%{FILEMTIMES}\n]' >owned
+  fi`;
+
+/**
+ * To read all of /usr would take minutes. So a packaged file counts by its size and time, which a package sets alike on
+ * every machine and an edit changes. Other files count by their bytes, as do those that an RPM's own script rewrites.
+ */
 const FINGERPRINT = String.raw`present() { for path; do [ ! -e "$path" ] || echo "$path"; done; }
 walk() {
   roots=$(present $1) && shift
   [ -z "$roots" ] || find $roots -regextype posix-extended \( ${SKIPPED} \) -prune -o "$@"
 }
 fingerprint() {
-  if [ -s /var/lib/dpkg/status ]; then
-    dpkg-query -W -f '${'$'}{db:Status-Status} ${'$'}{Package} ${'$'}{Version} ${'$'}{Architecture}\n' >installed
-    sed -E '/^(not-installed|config-files) /d; s/^[^ ]* //' installed >packages
-    find /var/lib/dpkg/info -name '*.list' -exec cat {} + >owned
-  else
-    rpm -qa --qf '%{NAME} %{EPOCH}:%{VERSION}-%{RELEASE} %{ARCH}\n' >packages
-    rpm -qal >owned
-  fi
+  ${QUERY_PACKAGES}
   grep -vE ${quoted(`^(${NOT_FINGERPRINTED.packages}) `)} packages >facts
-  walk '${PACKAGED_DIRS}' ! -type d -print >found
+  walk '${PACKAGED_DIRS}' ! -type d -printf '%p\t%Ts\t%M %s\n' >found
   # Where /bin is a link, a package may still list its files there.
   sed -E '\,^/(s?bin|lib(32|64)?)/,{p; s,^,/usr,}' owned >names
   sort -S 16M -T . -o names names
   sort -S 16M -T . -o found found
-  comm -23 found names >loose
+  join -t "$(printf '\t')" --nocheck-order -a 2 -o 0,1.2,1.3,2.2,2.3 names found >joined
+  awk -F '\t' '
+    $2 ~ /^(${NOT_FINGERPRINTED.packages})$/ { next }
+    $5 ~ /^-/ && ($3 == "unrecorded" || $3 == $4) { print $1, $4, $5 >>"facts"; next }
+    { print $1 }' joined >loose
   walk '${LOCAL_DIRS} ${CONFIGURATION}' ! -type d -print >>loose
   tr '\n' '\0' <loose | xargs -0 -r sh -c 'find "$@" -maxdepth 0 -type l -printf "%p %l\n" \
     -o -type f \( -perm -o=x -printf "%p runs\n" -o -true \) -exec sha256sum {} +' sh >files
   ldconfig -p | sed -n 's/.* => //p' >>files
   grep -vE ${quoted(`(^| )(${NOT_FINGERPRINTED.paths})$`)} files >>facts
-  sort -S 16M -T . -o facts facts
+  sort -S 16M -T . -u -o facts facts
   name=$(. /etc/os-release && echo "$ID-$VERSION_ID" | tr -cd A-Za-z0-9.- | cut -c1-30)
   echo "$name-$(sha256sum <facts | cut -c1-24)" >result
 }`;
 
-/** The stamp changes with any installation, and each day, which catches an edit deep within /usr. */
-const STAMP = String.raw`{
-  echo ${createHash('sha256').update(FINGERPRINT).digest('hex')} && date -u +%F
+/** Shell that prints a hash, which changes with each installation, with /usr/local and /etc, and with this code. */
+const QUICK_STAMP = String.raw`{
+  echo ${createHash('sha256').update(FINGERPRINT).digest('hex')}
   stat -L -c '%n %s %y %z' $(present ${PACKAGE_DATABASES})
-  find $(present ${PACKAGED_DIRS}) -maxdepth 2 -type d -printf '%p %T@ %C@\n'
   walk '${LOCAL_DIRS} ${CONFIGURATION}' -printf '%p %s %T@ %C@\n'
+} | sha256sum | cut -c1-32`;
+
+/** This hash also changes with any other file of the system. It takes about a second. */
+const FULL_STAMP = String.raw`{
+  echo "$quick"
+  find $(present ${PACKAGED_DIRS}) -name __pycache__ -prune -o ! -type d -printf '%p %s %C@\n'
 } | sha256sum | cut -c1-32`;
 
 /** GCC also tunes for the size of the cache. */
@@ -79,28 +96,39 @@ maker=$(sed -n '/^vendor_id/{s/.*: //p;q}' /proc/cpuinfo | tr -cd A-Za-z)
 export const LOCAL_CACHE_DIR = `/var/tmp/intertie-systems-${process.getuid?.()}`;
 
 /**
- * Shell that prints what `identityIn` reads. The fingerprint takes seconds, so it is kept in `cacheDir` under a stamp
- * that is quick to take. Nodes may share that directory. Where any step fails, no fingerprint is printed.
+ * Shell that prints what `identityIn` reads. The fingerprint takes seconds, so it is kept in `cacheDir` under the full
+ * stamp, which a node takes at most once a minute. Nodes may share that directory. Where any step fails, no fingerprint
+ * is printed.
  */
 export function identityProbe(cacheDir: string): string {
   return `(
 export LC_ALL=C PATH=/usr/bin:/bin:/usr/sbin:/sbin
 ${CPU_MODEL}
 ${FINGERPRINT}
-stamp=$(${STAMP})
+quick=$(${QUICK_STAMP})
+recent=recent-$(uname -n)-$(date -u +%F-%H%M)-$quick
 cache=${quoted(cacheDir)}
 mkdir -p -m 700 "$cache"
-[ -O "$cache" ] && [ ! -L "$cache" ] && [ -n "$stamp" ] && cd "$cache" || exit
-if [ ! -s "$stamp" ]; then
+[ -O "$cache" ] && [ ! -L "$cache" ] && [ -n "$quick" ] && cd "$cache" || exit
+if [ ! -s "$recent" ]; then
   # The lock only saves work, so it does not matter if a file system has none.
-  exec 9>lock
+  exec 9>"lock-$(uname -n)"
   flock -w 60 9
-  find . -mindepth 1 -maxdepth 1 -mtime +1 -exec rm -rf {} +
+fi
+if [ ! -s "$recent" ]; then
+  full=$(${FULL_STAMP})
+  touch -c "$full"
+  find . -mindepth 1 -maxdepth 1 \\( -mtime +1 -o -name 'recent-*' -mmin +10 \\) -exec rm -rf {} +
   work=$(mktemp -d -p .) || exit
-  (set -e; [ ! -s "$stamp" ] || exit 0; cd "$work"; fingerprint; mv result "../$stamp")
+  (
+    set -e
+    cd "$work"
+    if [ -s "../$full" ]; then cp "../$full" result; else fingerprint; cp result copy; mv copy "../$full"; fi
+    mv result "../$recent"
+  )
   rm -rf "$work"
 fi
-[ ! -s "$stamp" ] || echo "system $(cat "$stamp")"
+[ ! -s "$recent" ] || echo "system $(cat "$recent")"
 ) </dev/null 2>/dev/null`;
 }
 

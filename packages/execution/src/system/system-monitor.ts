@@ -3,10 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Outcome, SystemIdentity } from '@intertie/protocol';
 import { identityIn, identityProbe, LOCAL_CACHE_DIR } from './identity-probe.ts';
 
-const RECHECK_MS = 60_000;
+/** A copy checks the system again before it starts, so an old answer costs only one attempt. */
+const RECHECK_MS = 10 * 60_000;
 
 /** Never rejects: what cannot be found out is left undefined. */
-export function thisMachinesIdentity(signal?: AbortSignal): Promise<SystemIdentity> {
+function thisMachinesIdentity(signal: AbortSignal): Promise<SystemIdentity> {
   return new Promise((resolve) => {
     execFile('nice', ['/bin/sh', '-c', identityProbe(LOCAL_CACHE_DIR)], { cwd: '/', signal }, (_, stdout) =>
       resolve(identityIn(stdout)),
