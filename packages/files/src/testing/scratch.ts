@@ -1,4 +1,5 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -10,6 +11,7 @@ export const runnerPath = fileURLToPath(new URL('../../../../dist/runner.js', im
 
 export function scratchDir() {
   const dir = mkdtempSync(join(tmpdir(), 'intertie-test-'));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true, maxRetries: 5 }));
+  // A mock's last process may still add a file. Unlike `rmSync`, `rm` lists the directory anew at each retry.
+  onTestFinished(() => rm(dir, { recursive: true, force: true, maxRetries: 5 }));
   return dir;
 }
