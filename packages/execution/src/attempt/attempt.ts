@@ -12,13 +12,14 @@ import { commandScript } from '../scripts/command.ts';
 import { type AttemptDir, type AttemptFile, SYSTEMS_DIR } from '../spool/attempt-dir.ts';
 import { isAttemptName } from '../spool/spool-owner.ts';
 import { identityCheck, LOCAL_CACHE_DIR } from '../system/identity-probe.ts';
+import type { GivenTree } from '../tracing/given-files.ts';
 import { prepareTracer } from '../tracing/tracer-script.ts';
 import { prepareTrees, unbuiltTreesOf } from './mounted-trees.ts';
 import { collectResults } from './results.ts';
 import { pumpStdin } from './stdin-pump.ts';
 import type { TaskIo } from './task-io.ts';
 import { type TaskRules, tagsOf } from './task-rules.ts';
-import { givenTreesOf, placeWritableTrees } from './traced-copy.ts';
+import { placeWritableTrees, withGivenTrees } from './traced-copy.ts';
 
 /** An attempt goes through these phases in order. If it never starts, it goes from `waiting` straight to `ended`. */
 type Phase = 'waiting' | 'running' | 'collecting' | 'ended';
@@ -96,9 +97,10 @@ export class Attempt {
       const store = launch.guest
         ? blobStores.spool(launch.key, launch.atMostOnce)
         : blobStores.results(self, launch.key);
-      const trees = launch.traced && (await givenTreesOf(launch, this.#blobStore));
-      const task = { launch, dir, runtime, trees, ending: await ending, inputs: await this.#inputs() };
-      return await collectResults(task, this.rules.diskBytes, store);
+      const task = { launch, dir, runtime, ending: await ending, inputs: await this.#inputs() };
+      const collect = (trees?: GivenTree[]): Promise<Outcome> =>
+        collectResults({ ...task, trees }, this.rules.diskBytes, store);
+      return await (launch.traced ? withGivenTrees('collect', launch, this.#blobStore, collect) : collect());
     } catch (error) {
       return this.faultOutcome('bad-result', error);
     } finally {
@@ -142,7 +144,11 @@ export class Attempt {
     const readOnlyPaths = tags.flatMap(({ paths }) => paths);
     const mounts = await prepareTrees(launch, dir, this.io, this.#fileOwner);
     const request = { launch, dir, gpus, readOnlyPaths, mounts, spansNodes, mayOverlay };
-    const view = launch.traced ? await this.#prepareTraced(request) : runtime.viewOf(request);
+    const view = launch.traced
+      ? await withGivenTrees('prepare', launch, this.#blobStore, (trees) =>
+          this.#prepareTraced(request, trees),
+        )
+      : runtime.viewOf(request);
     const command = commandScript({
       ...view,
       launch,
@@ -172,9 +178,8 @@ export class Attempt {
     return `/bin/sh ${quoted(dir.path('check-system'))} `;
   }
 
-  async #prepareTraced(request: ViewRequest): Promise<TaskView> {
-    const { launch, dir } = this;
-    const trees = await givenTreesOf(launch, this.#blobStore);
+  async #prepareTraced(request: ViewRequest, trees: GivenTree[]): Promise<TaskView> {
+    const { dir } = this;
     const view = this.runtime.viewOf({ ...request, tracer: await prepareTracer(dir, trees) });
     const admit = this.io.blobStores.space.forCopies(this.#fileOwner);
     await placeWritableTrees(dir, view.copySteps ?? [], trees, { blobStore: this.#blobStore, admit });

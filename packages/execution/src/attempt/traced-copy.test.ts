@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { removeTree } from '@intertie/common';
+import { LIMITS } from '@intertie/protocol';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { scratchDir } from '../../../files/src/testing/scratch.ts';
 import { busyboxImage, having, link, writable } from '../testing/mounts.ts';
@@ -8,6 +9,7 @@ import { siteWith } from '../testing/runtime-site.ts';
 import { launch } from '../testing/site.ts';
 import { ADA, readOutputs } from '../testing/traces.ts';
 import { endingOf } from './ending.ts';
+import { withGivenTrees } from './traced-copy.ts';
 
 const OLD = { mtimeUs: 1_500_000_000_123_456 };
 const old = (thing, mode = 0o644) => having({ ...OLD, mode }, thing);
@@ -229,6 +231,12 @@ c'; ln ./-a* z; mkdir shut; printf secret >shut/f; chmod 0 shut/f shut`;
     expect([idle.outcome.cause, idle.texts]).toEqual(['completed', { '/p/log': 'done\n' }]);
     const busy = await inBash('while :; do :; done &');
     expect([busy.outcome.cause, busy.trace.incomplete]).toEqual(['output-refused', true]);
+  });
+
+  test('is refused if its mounts together list more than the host can hold in memory', async () => {
+    const tree = { manifest: { hash: 'a'.repeat(64), bytes: LIMITS.manifestBytes }, bytes: 0 };
+    const mounts = ['/a', '/b', '/c'].map((path) => ({ path, tree }));
+    await expect(withGivenTrees('prepare', { mounts })).rejects.toThrow('too many files in all');
   });
 
   test.each([[writable({})], [{ file: unsent(1) }], [having({ unlisted: true })]])(

@@ -27,7 +27,8 @@ import {
   TRACE_OUTPUTS,
   type Trace,
 } from '@intertie/protocol';
-import { uniqBy } from 'es-toolkit';
+import { sumBy, uniqBy } from 'es-toolkit';
+import pLimit from 'p-limit';
 import type { PlannedCopyStep } from '../runtime/mounts/copy-steps.ts';
 import type { AttemptDir, AttemptFile } from '../spool/attempt-dir.ts';
 import type { GivenTree } from '../tracing/given-files.ts';
@@ -35,12 +36,29 @@ import { readTrace } from '../tracing/read-trace.ts';
 
 const NO_DIFFERENCES: Differences = { written: [], removed: [], sideEffects: [] };
 
-/** The task's mounts with their entries. An image is left out, since it is large and never writable. */
-export async function givenTreesOf({ mounts = [] }: Launch, blobStore: BlobStore): Promise<GivenTree[]> {
-  const trees: GivenTree[] = [];
-  for (const { path, tree } of mounts)
-    if (path !== '/') trees.push({ path, entries: await entriesOfTree(blobStore, tree) });
-  return trees;
+/** The entries of a task's trees are held in memory, and a guest may mount one large tree hundreds of times. */
+const MAX_GIVEN = { entries: 2 * LIMITS.filesPerTree, manifestBytes: 2 * LIMITS.manifestBytes };
+const TOO_MANY = 'the mounts of a traced task have too many files in all';
+const TASKS_AT_ONCE = 2;
+const turns = { prepare: pLimit(TASKS_AT_ONCE), collect: pLimit(TASKS_AT_ONCE) };
+
+/** Runs `use` on the task's mounts with their entries. An image is left out, since it is large and never writable. */
+export function withGivenTrees<T>(
+  step: keyof typeof turns,
+  { mounts = [] }: Launch,
+  blobStore: BlobStore,
+  use: (trees: GivenTree[]) => Promise<T>,
+): Promise<T> {
+  return turns[step](async () => {
+    const given = mounts.filter(({ path }) => path !== '/');
+    if (sumBy(given, ({ tree }) => tree.manifest.bytes) > MAX_GIVEN.manifestBytes) throw new Error(TOO_MANY);
+    const trees: GivenTree[] = [];
+    for (const { path, tree } of given) {
+      trees.push({ path, entries: await entriesOfTree(blobStore, tree) });
+      if (sumBy(trees, ({ entries }) => entries.length) > MAX_GIVEN.entries) throw new Error(TOO_MANY);
+    }
+    return use(trees);
+  });
 }
 
 /** Makes the task's own copies of its writable trees, and records how they stand. */
