@@ -80,6 +80,8 @@ describe.skipIf(!inject('tracing') || !inject('testSoftware'))("an image of home
   test('it holds the system, and nothing private', async () => {
     const script = `cat /usr/local/bin/tool /etc/R/Rprofile.site; perl -e 'print 6 * 7'; for path in ${KEPT_BACK}; do [ ! -e $path ] || echo $path; done`;
     expect(await printedBy('ada', script)).toBe('tool\nshown\n42');
+    const partialDirs = ['/usr/bin', ...['bin', 'etc', 'lib', 'share'].map((name) => `/usr/local/${name}`)];
+    expect(image.partialDirs.toSorted()).toEqual(partialDirs);
   });
 
   test("another user's copy mounts it after a restart and a collection, and it is stored once", async () => {
@@ -97,7 +99,9 @@ describe.skipIf(!inject('tracing') || !inject('testSoftware'))("an image of home
 
   test('only an administrator publishes, only a copy mounts it, and no copy is run again', async () => {
     const { system, tree } = image;
-    await expect(users.bob.publishSystemImage({ system, tree, neverLeave: [] })).rejects.toMatchObject({
+    await expect(
+      users.bob.publishSystemImage({ system, tree, partialDirs: [], neverLeave: [] }),
+    ).rejects.toMatchObject({
       status: 403,
     });
     await expect(users.bob.withdrawSystemImage()).rejects.toMatchObject({ status: 403 });

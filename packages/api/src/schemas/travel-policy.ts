@@ -11,9 +11,12 @@ const homeSystem = z.object({
 });
 export type HomeSystem = z.output<typeof homeSystem>;
 
+const partialDirs = paths.describe('The directories of the system from which a name was withheld.');
+
 export const systemImageInfo = z.object({
   system: z.string().describe('The fingerprint of the system that it was made from.'),
   tree: treeInfo,
+  partialDirs,
   publishedAt: z.iso.datetime(),
 });
 export type SystemImageInfo = z.output<typeof systemImageInfo>;
@@ -21,6 +24,7 @@ export type SystemImageInfo = z.output<typeof systemImageInfo>;
 export const systemImageRequest = z.strictObject({
   system: nameSchema,
   tree: treeInfo,
+  partialDirs,
   neverLeave: paths.describe("The policy's list, as it was when the image was made."),
 });
 export type SystemImageRequest = z.output<typeof systemImageRequest>;

@@ -53,6 +53,12 @@ test("our users' copies ask only for the last report, and for none that is old",
   expect(known.ofPartitions(NODES, 66 * MINUTE_MS)).toEqual([]);
 });
 
+test('a node that was drained no longer speaks for its partition', () => {
+  const known = reported({ a: ['old', 0], g: ['old', 0] });
+  known.forgetUnavailable([node('a', 'main', { free: undefined }), ...NODES.slice(1)]);
+  expect(partitionsOf(known.ofPartitions(NODES, 0))).toEqual(['gpu']);
+});
+
 test('a partition is probed once jobs wait in it, and not again at once', () => {
   const known = reported({});
   const probes = (minute, ...partitions) =>

@@ -29,6 +29,12 @@ export class NodeSystems {
 
   constructor(readonly reports = new Map<string, NodeReport>()) {}
 
+  /** Nodes are usually drained or shut down for an upgrade, so what such a node has reported no longer counts. */
+  forgetUnavailable(nodes: readonly ListedNode[]): void {
+    const available = new Set(nodes.flatMap(({ name, free }) => (free ? name : [])));
+    for (const name of this.reports.keys()) if (!available.has(name)) this.reports.delete(name);
+  }
+
   /** A node with no recent report is taken to be like the one of its partition that reported last. */
   describe(nodes: readonly ListedNode[]): ListedNode[] {
     const identities = new Map<string, NodeReport>();

@@ -55,6 +55,7 @@ export class SystemProbes {
     for (const [partition, id] of sent)
       if (!listings.queue.some((job) => job.id === id)) this.#jobs.delete(partition);
     await this.readReports();
+    this.systems.forgetUnavailable(listings.nodes);
     const ids = new Set(this.#jobs.values());
     return {
       ...listings,

@@ -20,6 +20,7 @@ import { showTask } from '../slurm/task.ts';
 import { learn } from '../snapshot/lessons.ts';
 import { loadSnapshot } from '../snapshot/saved-snapshot.ts';
 import type { TravelState } from '../state/travel-state.ts';
+import { imageOf, isSystemOutdated } from '../system/system-choices.ts';
 import type { AgentStore } from './agent-store.ts';
 import type { GatewayLink } from './gateway-link.ts';
 
@@ -47,11 +48,14 @@ export class CopyReceiver {
     if (!traceBlob || traceBlob.bytes > LIMITS.manifestBytes) return withoutResult(ending);
     outputs.delete(TRACE_OUTPUTS.trace);
     const trace = codecs.trace.decode(await concat(await client.download(job, 0, traceBlob.hash)));
-    const { facts, scriptKey, workDir } = this.store.readCopy(copy);
+    const { facts, scriptKey, workDir, request, task } = this.store.readCopy(copy);
+    if (isSystemOutdated(policy, task.fields.Partition ?? '', request))
+      return { kind: 'dropped', reason: { kind: 'system-changed' }, mayRetry: true };
     const verdict = await withUserLock(this.state, async () =>
       checkCopy({
         ...facts,
         trace,
+        partialSystemDirs: imageOf(request) && policy.image?.partialDirs,
         // A copy that the host stopped has failed, whatever it then exited with.
         exitCode: ending.state === 'succeeded' ? 0 : ending.exitCode || 1,
         outputs: [...outputs.values()],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { systemChoices } from './system-choices.ts';
+import { isSystemOutdated, systemChoices } from './system-choices.ts';
 
 const tree = { manifest: { hash: 'a'.repeat(64), bytes: 1 }, bytes: 1 };
 const policy = {
@@ -36,3 +36,18 @@ test('what is not known keeps the job at home', () => {
   expect(systemChoices(policy, 'gpu', true)).toEqual({ kind: 'cpu-unknown', subject: 'gpu' });
   expect(systemChoices({ ...policy, enabled: false }, 'main', false)).toEqual({ kind: 'turned-off' });
 });
+
+test.each([
+  ['main', { system: 'debian' }, false],
+  ['main', { mounts: image, cpuModel: 'zen' }, false],
+  ['new', { system: 'debian' }, false],
+  ['gpu', { system: 'debian' }, true],
+  ['gpu', { mounts: image }, true],
+  ['big', { system: 'debian', cpuModel: 'zen' }, true],
+  ['main', { mounts: [{ path: '/', tree: { ...tree, bytes: 2 } }] }, true],
+])(
+  'a copy that has ended is outdated only if home is known to differ (%#)',
+  (partition, request, isOutdated) => {
+    expect(isSystemOutdated(policy, partition, request)).toBe(isOutdated);
+  },
+);

@@ -1,4 +1,5 @@
-import type { JobRequest, TravelPolicy } from '@intertie/api';
+import { isDeepStrictEqual } from 'node:util';
+import type { HomeSystem, JobRequest, MountRequest, TravelPolicy } from '@intertie/api';
 import type { HomeReason } from '@intertie/core';
 import { uniqBy } from 'es-toolkit';
 
@@ -7,12 +8,13 @@ export type SystemChoice = Pick<JobRequest, 'system' | 'cpuModel'> & Required<Pi
 
 /** The ways in which a copy can get home's system, the best first. `partition` may list several, with commas. */
 export function systemChoices(
-  { enabled, systems, image }: TravelPolicy,
+  policy: TravelPolicy,
   partition: string,
   compiles: boolean,
 ): SystemChoice[] | HomeReason {
+  const { enabled, image } = policy;
   if (!enabled) return { kind: 'turned-off' };
-  const known = systems.filter((home) => partition.split(',').includes(home.partition));
+  const known = homesIn(policy, partition);
   if (known.length === 0) return { kind: 'system-unknown', subject: partition };
   const homes = uniqBy(
     known.flatMap(({ system, cpuModel }) => {
@@ -26,4 +28,31 @@ export function systemChoices(
     system === image?.system ? { cpuModel, mounts: [{ path: '/', tree: image.tree, label: system }] } : [],
   );
   return [...homes.map((home) => ({ ...home, mounts: [] })), ...withImage];
+}
+
+/** The image that a copy brought as its system, if any. */
+export function imageOf({ mounts }: Pick<JobRequest, 'mounts'>): MountRequest | undefined {
+  return mounts?.find(({ path }) => path === '/');
+}
+
+/**
+ * Whether the gateway has learned that the system of a copy is not home's. Its knowledge may have been an hour old when
+ * the copy left, and a newer probe has usually run by the time that the copy ends.
+ */
+export function isSystemOutdated(
+  policy: TravelPolicy,
+  partition: string,
+  request: Partial<SystemChoice>,
+): boolean {
+  const image = imageOf(request);
+  if (image && !isDeepStrictEqual(image.tree, policy.image?.tree)) return true;
+  const system = image ? policy.image?.system : request.system;
+  const known = homesIn(policy, partition);
+  const isAlike = (home: HomeSystem): boolean =>
+    home.system === system && (request.cpuModel ?? home.cpuModel) === home.cpuModel;
+  return known.length > 0 && !known.some(isAlike);
+}
+
+function homesIn({ systems }: TravelPolicy, partition: string): HomeSystem[] {
+  return systems.filter((home) => partition.split(',').includes(home.partition));
 }

@@ -1,5 +1,5 @@
 import { lstatSync, realpathSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
+import { dirname, isAbsolute } from 'node:path';
 import type { Client, SystemImageStatus } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import { neverLeavesMatcher } from '@intertie/core';
@@ -20,7 +20,7 @@ export async function publishSystemImage(client: Client, rootDir: string): Promi
   const system = await fingerprintOfRoot(root);
   if (!system)
     throw new UserError(
-      `The system in ${root} has no fingerprint. It needs dpkg or rpm, and GNU's coreutils and findutils.`,
+      `The system in ${root} has no fingerprint. It needs dpkg or rpm, awk, and GNU's coreutils and findutils.`,
     );
   const { systems, neverLeave } = await client.travelPolicy();
   const wanted = uniq(systems.map((home) => home.system));
@@ -36,22 +36,32 @@ export async function publishSystemImage(client: Client, rootDir: string): Promi
     throw new UserError(
       'Software was installed or removed while the image was being made. Publish it again.',
     );
-  return client.publishSystemImage({ system, tree, neverLeave });
+  return client.publishSystemImage({ system, tree, neverLeave, partialDirs: source.partialDirs });
 }
 
 /** What a copy would see of this system, less what not every user may read and what never leaves. */
-export function systemTree(root: string, neverLeave: string[]): CarriedTree {
+function systemTree(root: string, neverLeave: string[]): CarriedTree & { partialDirs: string[] } {
   const prefix = root === '/' ? '' : root;
   // A pattern may name a path through a link, as /bin/x does /usr/bin/x.
   const resolved = neverLeave.filter(isAbsolute).map((pattern) => realPathSoFar(prefix + pattern));
   const [neverLeaves, leadsToForbidden] = [neverLeavesMatcher(neverLeave), neverLeavesMatcher(resolved)];
+  const pathOf = (onDisk: string): string => onDisk.slice(prefix.length) || '/';
+  const withheld: string[] = [];
   const skips = (onDisk: string): boolean => {
-    const path = onDisk.slice(prefix.length) || '/';
+    const path = pathOf(onDisk);
     if (path === '/') return false;
-    if (!isPartOfSystem(path) || neverLeaves(path) || leadsToForbidden(onDisk)) return true;
-    const stats = lstatSync(onDisk, { throwIfNoEntry: false });
-    const needed = stats?.isDirectory() ? 0o005 : 0o004;
-    return !stats || (stats.mode & needed) !== needed;
+    if (!isPartOfSystem(path)) return true;
+    const isWithheld = neverLeaves(path) || leadsToForbidden(onDisk) || !isReadableByAll(onDisk);
+    if (isWithheld && !path.endsWith('/__pycache__')) withheld.push(onDisk);
+    return isWithheld;
   };
-  return { ...carriedTree(root, { label: 'The image', skips }), path: '/' };
+  const tree = carriedTree(root, { label: 'The image', skips });
+  withheld.push(...tree.leftOut.map(({ path }) => path));
+  return { ...tree, path: '/', partialDirs: uniq(withheld.map((onDisk) => dirname(pathOf(onDisk)))) };
+}
+
+function isReadableByAll(path: string): boolean {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  const needed = stats?.isDirectory() ? 0o005 : 0o004;
+  return stats !== undefined && (stats.mode & needed) === needed;
 }

@@ -21,4 +21,6 @@ export interface FinishedCopy {
   umask: number;
   /** It was offered only to hosts with home's kind of CPU. */
   isOnHomeCpu: boolean;
+  /** If it ran on home's image: the directories in which the image lacks a name. */
+  partialSystemDirs?: string[];
 }

@@ -10,6 +10,9 @@ export const SYSTEM_REASONS = {
     reason: `The gateway does not know which system the nodes of the partition ${partition} run.`,
     cure: 'It learns that from a small job of its own. If this lasts, ask its administrator to run `intertie doctor`.',
   }),
+  'system-changed': () => ({
+    reason: "The compute nodes' system, or its image, changed while its copy ran.",
+  }),
   'cpu-unknown': (partition) => ({
     reason: `It compiles, and the gateway cannot tell which kind of CPU the partition ${partition} has.`,
   }),
