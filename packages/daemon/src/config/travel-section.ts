@@ -29,7 +29,13 @@ export const travelSection = z
           "Trees of software that partners may be sent. The shell's start-up files and the module files in /etc need no entry.",
         example: ['/opt/apps', '/opt/modulefiles'],
       }),
-    never_leave: listOf(z.string('must be a path or a glob, in quotes').min(1), MAX_PATHS)
+    never_leave: listOf(
+      z
+        .string('must be a path or a glob, in quotes')
+        .min(1)
+        .refine((glob) => !/\{.*,.*\}/.test(glob), 'may hold no list in braces: give each glob by itself'),
+      MAX_PATHS,
+    )
       .prefault([])
       .meta({
         description: 'Paths and globs that never leave, whatever is exported or a user allows.',

@@ -81,6 +81,11 @@ function allowablePath(given: string): string {
 function globWithin(dir: string, glob: string, dirs: string[]): string[] {
   if (glob === '') throw new UserError('--except is empty. Give a name or a glob.');
   const real = realPathSoFar(absolutePathOf(glob));
+  // Taken as one name, "*.{vcf,bam}" or "raw,consent" would keep nothing back.
+  if (glob.includes(','))
+    throw new UserError(
+      `--except ${glob} looks like a list. Repeat --except for each glob, and write ? for a comma.`,
+    );
   const isPath = isAbsolute(glob) || /^~\/|(^|\/)\.\.(\/|$)/.test(glob);
   if (isPath && !dirs.some((each) => isWithin(each, real)))
     throw new UserError(`--except ${glob} lies in none of these directories. Check the path.`);

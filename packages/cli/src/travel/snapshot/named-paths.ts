@@ -8,7 +8,7 @@ import { pause } from './pause.ts';
 
 const WORD = /(?:\$\{\w+\}|\{[\w.]*\}|[\p{L}\p{N}_~$*?./+@%-])+/gu;
 /** A path with spaces in it stands within quotes, or alone in a cell of a table or as the value of a setting. */
-const CELL_BORDER = /["'\t,=]|: /;
+const CELL_BORDER = /["'\t,;=]|: /;
 /** Snakemake names a job's inputs in a comment. */
 const COMMENT = /^\s*#(?!!| properties = )/;
 const MAX_WORD_CHARS = 1_024;
