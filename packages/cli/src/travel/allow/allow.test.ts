@@ -4,6 +4,7 @@ import { baseProgram } from '../../command-line.ts';
 import { addAllowCommand } from '../../commands/allow.ts';
 import { at, make, rulesOf, useScratchHome } from '../testing/scratch-home.ts';
 import { DiskRules } from './disk-rules.ts';
+import { withWhatToAllow } from './refusals.ts';
 import { hasAllowedDirectories, readUserPolicy } from './user-policy.ts';
 
 useScratchHome();
@@ -64,6 +65,10 @@ test('a glob that the shell has expanded allows nothing', async () => {
   await expect(allow('~/job', '--except', 'p1', '~/job/p2')).rejects.toThrow('in quotes');
 });
 
+test.each(['*.{vcf,bam}', 'raw,consent'])('the list %s is not taken for one name', async (glob) => {
+  await expect(allow('~/job', '--except', glob)).rejects.toThrow('Repeat --except');
+});
+
 test('removing a directory never leaves part of it allowed in silence', async () => {
   make({ 'home/job/inner/x': 'x' });
   await allow('~/job', '~/job/inner');
@@ -97,7 +102,8 @@ test("results may not be written into the user's software, credentials, or dot f
     'home/job/data': '',
     'home/job/.env': 'x',
     'home/job/dotfiles/bashrc': '',
-    'home/.bashrc': '-> job/dotfiles/bashrc',
+    'home/job/current': '-> dotfiles',
+    'home/.bashrc': '-> job/current/bashrc',
   });
   await allow('~/job');
   const rules = new DiskRules(rulesOf());
@@ -107,11 +113,21 @@ test("results may not be written into the user's software, credentials, or dot f
     '.env',
     '.ssh/authorized_keys',
     'dotfiles/bashrc',
+    'current',
     'data',
     'out/new',
   ];
   expect(names.map((name) => rules.whyNotWritten(at(`home/job/${name}`), undefined)?.kind)).toEqual([
     ...['writes-software', 'writes-software', 'credential', 'credential', 'writes-dot-file'],
-    ...[undefined, undefined],
+    ...['writes-dot-file', undefined, undefined],
   ]);
+});
+
+test.each([
+  ['home/conda/envs/a/bin/python', 'not-allowed', 'home/conda'],
+  ['home/.bashrc', 'not-allowed', 'home/.bashrc'],
+  ['home', 'not-allowable', 'home'],
+])('a job that uses %s is told what to allow', (name, kind, top) => {
+  make({ 'home/conda/conda-meta/history': '', 'home/conda/envs/a/conda-meta/history': '' });
+  expect(withWhatToAllow({ kind: 'not-allowed', subject: at(name) })).toEqual({ kind, subject: at(top) });
 });

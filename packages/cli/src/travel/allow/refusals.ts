@@ -1,11 +1,12 @@
 import { statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { isWithin } from '@intertie/core';
+import { type HomeReason, isWithin } from '@intertie/core';
 import { mountPathProblem, withParents } from '@intertie/protocol';
 import { attempt } from 'es-toolkit';
 import { hasCredentialName, isCredentialDirectory } from '../../files/credentials.ts';
 import { isInSystem } from '../../files/paths.ts';
 import { realHome } from '../../trees/carry.ts';
+import { softwareAt } from './software-kind.ts';
 
 const OF_THE_SYSTEM = /^\/((boot|run|var\/(log|run|spool|mail))(\/|$)|(var|var\/lib|opt|srv|mnt)$)/;
 
@@ -22,4 +23,13 @@ export function whyNotAllowable(path: string): string | undefined {
     return 'is a credential, or holds a password or a token. Move the secret to a file that jobs do not read';
   const problem = mountPathProblem(path);
   return problem && `${problem}. Allow a directory of your own`;
+}
+
+/** Makes a reason name just what its user has to allow, which for software is the whole installation. */
+export function withWhatToAllow(reason: HomeReason): HomeReason {
+  const { kind, subject = '' } = reason;
+  if (kind !== 'not-allowed' && kind !== 'directory-not-allowed') return reason;
+  if (whyNotAllowable(subject)) return { kind: 'not-allowable', subject };
+  const isInstallation = (dir: string): boolean => !whyNotAllowable(dir) && softwareAt(dir).includes(dir);
+  return { kind, subject: (kind === 'not-allowed' && withParents(subject).find(isInstallation)) || subject };
 }

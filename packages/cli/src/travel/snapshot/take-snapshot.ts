@@ -19,6 +19,7 @@ import { compact, uniq } from 'es-toolkit';
 import { realPathOf } from '../../environments/local-files.ts';
 import type { TreeSource } from '../../trees/tree-source.ts';
 import { DiskRules } from '../allow/disk-rules.ts';
+import { withWhatToAllow } from '../allow/refusals.ts';
 import { type FinishedTree, finishTree } from './finished-tree.ts';
 import { followJob, type Job } from './guesses.ts';
 import { HomeReader } from './home-reader.ts';
@@ -66,7 +67,8 @@ export async function takeSnapshot(request: SnapshotRequest): Promise<TakenSnaps
   const rules = new DiskRules(request.rules);
   const workDir = realPathOf(request.workDir);
   if (!workDir) return { kind: 'cannot-mount', subject: request.workDir };
-  if (!rules.placeOf(workDir)?.isAllowed) return { kind: 'directory-not-allowed', subject: workDir };
+  if (!rules.placeOf(workDir)?.isAllowed)
+    return withWhatToAllow({ kind: 'directory-not-allowed', subject: workDir });
   const secondNames = await SecondNames.find(rules);
   const refusal = rules.whyNotSent(workDir);
   if (refusal) return refusal;

@@ -1,14 +1,23 @@
 import type { ReasonWording } from './wording.ts';
 
+/** A host may choose the path, so only one that needs no quotes is put into a command. */
+function allowCommand(path: string): string {
+  return /^[\w./+@-]+$/.test(path) ? `\`intertie allow ${path}\`` : '`intertie allow` on it';
+}
+
 /** Reasons that lie in the rules for what may leave, and for what may come back. */
 export const SNAPSHOT_REASONS = {
   'directory-not-allowed': (path) => ({
     reason: `It runs in ${path}, which is in no allowed directory.`,
-    cure: 'If partners may read that directory, run `intertie allow` on it. A whole home directory cannot be allowed.',
+    cure: `If partners may read and change that directory, run ${allowCommand(path)}.`,
   }),
   'not-allowed': (path) => ({
     reason: `It uses ${path}, which is in no allowed directory.`,
-    cure: "If partners may read it, run `intertie allow` on it or on its directory. The site's administrator can export the site's software.",
+    cure: `If partners may read it, run ${allowCommand(path)}. For many files, allow their directory.`,
+  }),
+  'not-allowable': (path) => ({
+    reason: `It uses ${path}, which no user can allow.`,
+    cure: "Let the job run in, and use, only directories within your home or your scratch space. The site's administrator can export the site's software.",
   }),
   excluded: (path) => ({
     reason: `It uses ${path}, which you have kept back with --except, under this name or another.`,
@@ -48,6 +57,14 @@ export const SNAPSHOT_REASONS = {
   'writes-not-allowed': (path) => ({
     reason: `It writes ${path}, which is in no directory that is allowed for its partners.`,
     cure: 'If partners may read and write there, run `intertie allow` on that directory.',
+  }),
+  'link-leads-out': (path) => ({
+    reason: `It leaves the link ${path}, which may lead to a place that no partner may change.`,
+    cure: 'Remove the link before the script ends, or make it with `ln -sr` to a file in an allowed directory.',
+  }),
+  'log-is-link': (path) => ({
+    reason: `Its log ${path} is a link, and a partner's text is written through no link.`,
+    cure: 'Remove the link, or give --output the real path.',
   }),
   'writes-dot-file': (path) => ({
     reason: `It writes ${path}, and no partner may change the dot files of a home directory.`,
