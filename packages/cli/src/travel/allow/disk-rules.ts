@@ -10,6 +10,8 @@ export class DiskRules extends PathRules {
   readonly #isCredentialDirectory = memoize((dir: string) => dir !== '' && isCredentialDirectory(dir));
   readonly #softwareAt = memoize(softwareAt);
   readonly #withheld = new Map<string, HomeReason['kind']>();
+  /** The links on the way to what never leaves. A result that changed one would free what it had led to. */
+  readonly fixedLinks = new Map<string, HomeReason['kind']>();
 
   /** Keeps back a real path, and all beneath it, because it is a second name of something that never leaves. */
   withhold(path: string, kind: HomeReason['kind']): void {

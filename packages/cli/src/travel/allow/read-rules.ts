@@ -5,7 +5,7 @@ import { uniq } from 'es-toolkit';
 import { namesIn } from '../../environments/local-files.ts';
 import { userDirectory } from '../../process/user-directories.ts';
 import { travelDirectory } from '../state/travel-state.ts';
-import { realPathSoFar } from './real-paths.ts';
+import { linksOnWayTo, realPathSoFar } from './real-paths.ts';
 import { whyNotAllowable } from './refusals.ts';
 import { readUserPolicy } from './user-policy.ts';
 
@@ -30,6 +30,8 @@ export function readRules(policy: SitePolicy): TravelRules {
       dirname(travelDirectory()),
       ...(['state', 'config', 'cache'] as const).map(userDirectory),
     ]),
-    dotFileTargets: real(dotFiles).filter((path) => !dotFiles.includes(path) && !isWithin(path, homeDir)),
+    dotFileTargets: [...real(dotFiles), ...dotFiles.flatMap(linksOnWayTo)].filter(
+      (path) => !dotFiles.includes(path) && !isWithin(path, homeDir),
+    ),
   };
 }

@@ -7,9 +7,16 @@ import { attempt } from 'es-toolkit';
 export function logsOf(job: WaitingJob): CopyLogs | HomeReason {
   const names = logNamesOf(job);
   if ('kind' in names) return names;
+  // A partner chooses the text of a log, and an earlier result may have left the link.
+  const link = [names.stdout, names.stderr].find((name) => attempt(() => isLinkToFile(name))[1]);
+  if (link) return { kind: 'log-is-link', subject: link };
   const [stdout, stderr] = [names.stdout, names.stderr].map((name) => attempt(() => writablePath(name))[1]);
   if (stdout && stderr) return { stdout, stderr };
   return { kind: 'unwritable-log', subject: stdout ? names.stderr : names.stdout };
+}
+
+function isLinkToFile(name: string): boolean {
+  return lstatSync(name).isSymbolicLink() && statSync(name).isFile();
 }
 
 function writablePath(name: string): string | undefined {

@@ -22,7 +22,7 @@ export interface FinishedTree {
   cpuLevel?: string;
 }
 
-/** Takes back the files that turn out to be secret, by their content or under a second name. */
+/** Withholds the files that turn out to be secret, by their content or under a second name. */
 export async function finishTree(
   { path: top, isWritable, listing, inspection: ofSoftware }: ListedMount,
   testSecondNames: SecondNameTest,
@@ -35,13 +35,13 @@ export async function finishTree(
   for (const [dir, entries] of listing.directories()) {
     let hasChanged = false;
     for (const [name, entry] of entries) {
-      if (entry.type !== 'file' || !entry.isComplete) continue;
+      if (entry.type !== 'file' || entry.withheld) continue;
       const path = childPath(dir, name);
       const withheld = keys.has(path) ? 'credential' : testSecondNames(path, entry, ofSoftware !== undefined);
       if (withheld || unread.has(path)) {
         entries.set(name, { ...entry, withheld, isComplete: false });
         hasChanged = true;
-      } else {
+      } else if (entry.isComplete) {
         const placePath = path.split('/', top.split('/').length + 1).join('/');
         const place = places.get(placePath) ?? { path: placePath, files: 0, bytes: 0 };
         places.set(placePath, place);

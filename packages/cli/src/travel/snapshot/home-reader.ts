@@ -90,7 +90,8 @@ export class HomeReader {
       return { ...entryOf('directory', stats), withheld: this.#whyWithheld(path, stats) };
     const target = stats.isSymbolicLink() && readlinkSync(pinned, 'buffer');
     if (!target || !isUtf8(target) || target.length > LIMITS.pathBytes) return undefined;
-    return { ...entryOf('link', stats), link: target.toString(), isComplete: true };
+    const withheld = this.rules.fixedLinks.get(path);
+    return { ...entryOf('link', stats), link: target.toString(), isComplete: true, withheld };
   }
 
   #file(path: string, pinned: string, cached: BigIntStats): SnapshotEntry {

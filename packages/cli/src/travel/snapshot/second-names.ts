@@ -5,9 +5,10 @@ import { fixedParent } from '@intertie/protocol';
 import { attempt, uniq } from 'es-toolkit';
 import { realPathOf } from '../../environments/local-files.ts';
 import { aliasTestOf, usualPathsIn } from '../../files/credential-aliases.ts';
-import { mayNameCredential } from '../../files/credentials.ts';
+import { isCredentialPath, mayNameCredential } from '../../files/credentials.ts';
 import { stampOf } from '../../files/file-version.ts';
 import type { DiskRules } from '../allow/disk-rules.ts';
+import { linksOnWayTo } from '../allow/real-paths.ts';
 import { readDirectory } from './home-reader.ts';
 import { pause } from './pause.ts';
 
@@ -52,6 +53,7 @@ export class SecondNames {
     const tops = allowed.map(({ path }) => path);
     await walk(tops, MAX_ENTRIES.credentials, (path) => {
       if (mayNameCredential(path)) this.#credentialNames.push(path);
+      if (isCredentialPath(path)) this.#follow(path, 'credential');
       return !/\/(\.git|pkgs|lib\/python\d[^/]*|node_modules)$/.test(path);
     });
   }
@@ -75,9 +77,16 @@ export class SecondNames {
   #noteExcluded(path: string, kind: Kind): void {
     const [, stats] = attempt(() => lstatSync(path, { bigint: true }));
     if (stats?.isFile() && stats.nlink > 1n) this.#excludedFiles.set(stampOf(stats), kind);
-    const real = realPathOf(path);
+    const real = this.#follow(path, kind);
     // A link to a directory above itself would keep everything back.
     if (real && !isWithin(real, path) && !this.rules.whyNotSent(real)) this.rules.withhold(real, kind);
+  }
+
+  /** Returns the real path, and fixes the links on the way to it. */
+  #follow(path: string, kind: Kind): string | undefined {
+    const real = realPathOf(path);
+    if (real !== path) for (const link of linksOnWayTo(path)) this.rules.fixedLinks.set(link, kind);
+    return real;
   }
 }
 

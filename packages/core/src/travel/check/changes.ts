@@ -120,7 +120,7 @@ export class Changes {
 
   #put(path: string, entry: ManifestEntry): void {
     const change = this.#changeFor(path, entry);
-    if (change?.kind === 'link') this.writes.demandInside(path);
+    if (change?.kind === 'link') this.writes.makeLink(path, change.target);
     if (change) this.#changes.set(path, change);
     else this.#reject(path);
   }

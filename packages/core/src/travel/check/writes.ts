@@ -4,6 +4,10 @@ import type { Context } from './context.ts';
 import { parentOf } from './paths.ts';
 
 const STICKY = 0o1000;
+/** A later result could put a link in the place of that name, and ".." would then lead elsewhere. */
+const UP_AFTER_NAME = /(^|\/)(?!\.\.?\/)[^/]+\/(\.?\/)*\.\.(\/|$)/;
+/** The rules know these by name. Only the snapshot knows their second names. */
+const KEPT_BACK = ['excluded', 'never-leaves', 'credential'];
 
 /** Demands that home would have allowed each of a copy's writes, and that a delivery has the same effect. */
 export class Writes {
@@ -31,7 +35,7 @@ export class Writes {
     if (this.#removed.has(path)) return;
     this.#removed.add(path);
     this.#demandRemovable(path);
-    this.demandInside(path);
+    this.#demandInside(path);
     this.#demandDeliverable(path, shown);
     if (shown.type !== 'directory') return;
     this.comparison.names(path, shown);
@@ -62,10 +66,17 @@ export class Writes {
     if (this.context.home.entryAt(path)?.isUsers === false) this.#refuse(path);
   }
 
-  /** An allowed directory must stay where it is. A link in its place would allow whatever that leads to. */
-  demandInside(path: string): void {
-    if (this.context.rules.rules.allowed.some((each) => each.path === path))
-      this.context.findings.add('write', { kind: 'writes-not-allowed', subject: parentOf(path) });
+  /** The copy left a symbolic link. */
+  makeLink(path: string, target: string): void {
+    const { home, rules, copy, findings, spend } = this.context;
+    this.#demandInside(path);
+    const way = target.startsWith('/') ? target : `${parentOf(path)}/${target}`;
+    spend(way.length * way.split('/').length);
+    if (
+      UP_AFTER_NAME.test(target) ||
+      !rules.mayBeLinkedTo(lookAtHome(home, way, true).path, copy.snapshot.sites)
+    )
+      findings.add('write', { kind: 'link-leads-out', subject: path });
   }
 
   /** Whether home would let the user change the entry at the path, or make one there. */
@@ -82,9 +93,18 @@ export class Writes {
   demandAllowed(path: string): void {
     const { rules, copy, places, findings, spend } = this.context;
     spend(path.length * path.split('/').length);
-    const reason = rules.whyNotWritten(path, copy.snapshot.sites);
+    const kind = [path, parentOf(path)]
+      .map((each) => copy.snapshot.entryAt(each)?.withheld)
+      .find((withheld) => withheld && KEPT_BACK.includes(withheld));
+    const reason = rules.whyNotWritten(path, copy.snapshot.sites) ?? (kind && { kind, subject: path });
     if (reason) findings.add('write', reason);
     else if (!places.isInWritableMount(path)) findings.add('bad-trace', { kind: 'bad-trace', subject: path });
+  }
+
+  /** An allowed directory must stay where it is. A link in its place would allow whatever that leads to. */
+  #demandInside(path: string): void {
+    if (this.context.rules.rules.allowed.some((each) => each.path === path))
+      this.context.findings.add('write', { kind: 'writes-not-allowed', subject: parentOf(path) });
   }
 
   #demandDeliverable(path: string, shown: SnapshotEntry): void {

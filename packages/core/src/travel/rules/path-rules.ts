@@ -97,6 +97,12 @@ export class PathRules {
     return kind && { kind, subject: path };
   }
 
+  /** A later job may write through a link. So a result's links lead only where it may write, or to the site's files. */
+  mayBeLinkedTo(path: string, sites: Sites): boolean {
+    const isSites = path === '/dev/null' || SYSTEM.test(path) || this.placeOf(path)?.isAllowed === false;
+    return isSites || !this.whyNotWritten(path, sites);
+  }
+
   /** Whether a login node sees at this path what a compute node would. The innermost of the known places decides. */
   isCheckable(path: string): boolean {
     const { allowed, exported, shared, nodeLocal, homeDir } = this.rules;

@@ -36,6 +36,6 @@ export interface TravelRules extends SitePolicy, UserPolicy {
   homeDir: string;
   /** Where Intertie keeps the user's settings, records and caches. */
   ownDirs: string[];
-  /** What the links among the home directory's dot files lead to, as when ~/.local lies on scratch space. */
+  /** What the links among the home directory's dot files lead to or through, as when ~/.local lies on scratch space. */
   dotFileTargets: string[];
 }

@@ -12,7 +12,7 @@ export interface SnapshotEntry {
   link?: string;
   /** A file's bytes were sent, or a directory shows all of home's names. */
   isComplete: boolean;
-  /** Why no later snapshot would complete it either. */
+  /** Why no later snapshot would complete it either. A link has this if it is on the way to what never leaves. */
   withheld?: HomeReason['kind'];
   /** A file that has other hard links at home, which the copy may not have been shown. */
   hasOtherNames?: true;
