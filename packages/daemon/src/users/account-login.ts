@@ -74,7 +74,8 @@ export class AccountLogin {
         `The gateway's MUNGE did not accept your credential: ${message}. Use a machine of its cluster, or a token.`,
       );
     });
-    const [, name = '', uid, payload] = /^UID: +(.*) \((\d+)\)\n\n(.*)$/s.exec(answer) ?? [];
+    // The payload is the caller's own text, so no part of this pattern may reach across a line into it.
+    const [, name = '', uid, payload] = /^UID: +(.*) \((\d+)\)\n\n(.*)$/.exec(answer) ?? [];
     if (payload !== MUNGE_PURPOSE)
       throw new UserError('That credential was not made for a login to Intertie.');
     return { name, uid: Number(uid) };

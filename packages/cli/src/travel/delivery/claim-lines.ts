@@ -5,7 +5,8 @@ import { busyLink, CLAIMED_BY_JOB, claimsDir, deliveriesDir } from './layout.ts'
 
 /**
  * The wrapper's lines for the claim. They exit if the job has delivered or is requeued, and fall through if it is to
- * run its script, having deleted what an agent was staging for it. Then `_intertie_restarts`, if it is set, is the SLURM_RESTART_COUNT that the script should see.
+ * run its script, having deleted what an agent was staging for it. Then `_intertie_restarts`, if it is set, is the
+ * SLURM_RESTART_COUNT that the script should see. A job that holds all its own claims was never shrunk.
  */
 export function claimLines(state: TravelState, submissionId: string): string {
   return `_intertie_claims=${quoted(claimsDir(state, submissionId))}
@@ -25,7 +26,8 @@ while [ "$_intertie_run" -ge 0 ] && [ ! -r "$_intertie_claims/$_intertie_task.$_
 done
 if [ "$_intertie_run" -ge 0 ]; then
   . "$_intertie_claims/$_intertie_task.$_intertie_run/job.sh"
-elif [ "\${SLURM_MEM_PER_NODE-}" = ${SHRUNK_MEMORY_MB} ]; then
+elif [ "\${SLURM_MEM_PER_NODE-}" = ${SHRUNK_MEMORY_MB} ] &&
+  [ "$(PATH=/usr/bin:/bin; readlink "$_intertie_claims/$_intertie_task".* | uniq)" != ${CLAIMED_BY_JOB} ]; then
   echo "intertie: this job was shrunk to deliver a result, but cannot read $_intertie_claims. Submit it again." >&2
   exit 1
 fi

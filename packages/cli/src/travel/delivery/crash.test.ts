@@ -1,6 +1,6 @@
 // Kills the real shell script and the agent's real code at each of their steps, on real files.
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -63,9 +63,9 @@ const RECOVERIES = {
     await runToTheEnd(example);
   },
   'the agent, when Slurm has forgotten the job': async (example) => {
-    const [record] = readdirSync(join(example.state.submissionDir('s'), 'deliveries'));
-    const hadBegun = existsSync(join(example.state.submissionDir('s'), 'deliveries', record, 'run.0'));
-    if (!hadBegun) return runToTheEnd(example);
+    const record = join(example.state.submissionDir('s'), 'claims/1.0');
+    // Until it commits, a job that was killed cannot be told from one that was cancelled.
+    if (!readdirSync(record).includes('outcome')) return runToTheEnd(example);
     renameSync(join(example.slurm.dir, '1'), join(example.slurm.dir, 'forgotten'));
     expect(await example.settle()).toEqual({ kind: 'delivered', isSettled: true });
   },

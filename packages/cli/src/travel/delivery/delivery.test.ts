@@ -40,9 +40,25 @@ describe('a delivery', () => {
     expect(await example.settle()).toEqual({ kind: 'delivered', isSettled: true });
     await sweepDeliveries(example.state);
     expect(example.held()).toEqual(KEPT);
-    example.sh(`touch -chd '8 days ago' '${example.state.userDir}'/replaced/* .intertie-* || :`);
+    example.sh(`touch -chd '8 days ago' '${example.state.userDir}'/replaced/* .intertie-*/* || :`);
     await sweepDeliveries(example.state);
     expect([treeOf(example.work), example.held()]).toEqual([copy.after, []]);
+  });
+
+  test('keeps what all jobs replace on another file system in one directory, above the allowed one', async () => {
+    const example = new Example({ elsewhere: true });
+    example.sh('mkdir project; echo old >project/2; echo old >project/3');
+    const rules = { allowed: [{ path: example.at('project'), except: [] }] };
+    for (const id of ['2', '3']) {
+      example.slurm.submit(id);
+      const changes = [example.file(`project/${id}`, 'new')];
+      const request = example.request({ changes, preconditions: [example.unchanged(`project/${id}`)] }, id);
+      await offer({ ...request, rules });
+      await example.runJob(id);
+    }
+    expect(treeOf(example.at('project'))).toEqual({ 2: '644 new', 3: '644 new' });
+    expect(fs.readdirSync(example.work)).toEqual(['.intertie-delivery-files', 'project']);
+    expect(example.held()).toEqual(['644 old\n', '644 old\n']);
   });
 
   test("moves times to home's clock in their order, but not those that the script chose", async () => {
@@ -139,7 +155,7 @@ describe('the last check', () => {
   test('notices that a staged file was purged', async () => {
     const example = new Example({ elsewhere: true });
     await example.offer({ changes: [example.file('a', 'a'), example.file('b', 'b')] });
-    example.sh('rm .intertie-*/staged/*/a');
+    example.sh('rm .intertie-*/*/staged/*/a');
     expect([await example.runJob(), treeOf(example.work)]).toEqual(['PENDING', {}]);
   });
 
@@ -201,6 +217,12 @@ describe('a job that does not deliver', () => {
       '',
       '4000 0\n',
     ]);
+  });
+
+  test('runs its script if it merely has as much memory as a shrunk job', async () => {
+    const example = new Example();
+    example.slurm.set('1', { MinMemoryNode: '211' });
+    expect([await example.runJob(), example.runs()]).toEqual(['COMPLETED', '211 0\n']);
   });
 
   test('runs its script at full size when its user requeues it after a delivery', async () => {

@@ -81,6 +81,7 @@ async function prepare(delivery: Delivery, plan: DeliveryPlan, offer: DeliveryOf
     replacedDir(state),
     rules.allowed.map(({ path }) => path),
   );
+  const targets = plan.targets.map(({ path }) => path);
 
   delivery.write({
     'request.json': JSON.stringify(request),
@@ -90,11 +91,12 @@ async function prepare(delivery: Delivery, plan: DeliveryPlan, offer: DeliveryOf
       restartCount: task.restartCount,
       lockDir: lockDir(state),
       busyLink: busyLink(state),
+      sharedDirs: holding.sharedDirsFor(targets),
       slurmDir: slurmDirectory(),
       restore: request.restore,
     }),
   });
-  await delivery.recordStaging(holding.pathsFor(plan.targets.map(({ path }) => path)));
+  await delivery.recordStaging(holding.pathsFor(targets));
   const staged = await stage({ copy, plan, holding, record, umask, download });
   makeKeptDirectories(plan, staged);
   delivery.write(planFiles(copy, plan, staged, holding.used));

@@ -152,8 +152,8 @@ function* settleEnded(record: DeliveryRecord, job?: ListedJob): DeliveryProcedur
     if (hasRunNoScript && (yield* step('requeue', job))) return false;
   }
 
-  // A job ignores scancel's first signal while it delivers, so one that began and is gone has most likely died.
-  const isOwed = outcome === 'committed' || (!outcome && runs.length > 0 && (hasDied || !job));
+  // A job that Slurm has forgotten may have been cancelled, so it is owed only what it had committed.
+  const isOwed = outcome === 'committed' || (!outcome && runs.length > 0 && hasDied);
   if (!isOwed) {
     const kind = job?.state === 'CANCELLED' ? 'stopped-before-delivery' : 'delivery-interrupted';
     yield* step('withdraw', { kind });

@@ -16,6 +16,8 @@ export interface ScriptSettings {
   restartCount: number;
   lockDir: string;
   busyLink: string;
+  /** The hidden directories that this delivery may share with others. */
+  sharedDirs: string[];
   /** Where Slurm's commands are. */
   slurmDir: string;
   restore: ShrinkPlan['restore'];
@@ -65,7 +67,7 @@ withdraw() {
   [ "$outcome" = committed ] || discard
 }
 
-discard() { xargs -0 -r rm -rf <"$record/staging" && rm -f "$record/stdout" "$record/stderr"; }
+discard() { xargs -0 -r rm -rf <"$record/staging" && rm -f "$record/stdout" "$record/stderr" && tidy_shared; }
 
 # Only a delivery that is in the lock's journal may be applied.
 apply() {
@@ -81,7 +83,7 @@ apply() {
     sync_targets
     mark applied || return
   fi
-  tidy_up
+  tidy_up && tidy_shared
 }
 
 # A holder whose lock has lapsed cannot write to the journal, since its token is gone.
@@ -200,6 +202,7 @@ exec 3>&1 4>&2 >/dev/null 2>&1
 true >>"$record/errors" && exec 2>>"$record/errors"
 
 ${[LOCK_FUNCTIONS, CHECK_FUNCTIONS, CHANGE_FUNCTIONS.trimStart(), JOURNAL_FUNCTIONS, JOB_FUNCTIONS].join('\n')}
+tidy_shared() { for dir in ${settings.sharedDirs.map((dir) => quoted(dir)).join(' ')}; do [ ! -d "$dir" ] || rmdir "$dir" 2>/dev/null || :; done; }
 requeue_whole() { requeue ${quoted(...restore)}; }
 
 case $1 in

@@ -20,7 +20,7 @@ export function planFiles(
   const targets = plan.targets.map(({ path }) => path);
   const functions = {
     check: [
-      ...checks(plan),
+      ...checks(plan, holding),
       ...holding
         .map(({ path }) => join(path, 'staged'))
         .map((dir) => call('is_staged', [dir, String(countEntries(dir))])),
@@ -44,12 +44,13 @@ function call(name: string, words: string[]): string {
   return [name, ...words.map((word) => quoted(word))].join(' ');
 }
 
-function checks({ preconditions, targets, staying }: DeliveryPlan): string[] {
+function checks({ preconditions, targets, staying }: DeliveryPlan, holding: HoldingDirectory[]): string[] {
   const pathsOf = (wanted: Precondition['kind']): string[] =>
     preconditions.filter(({ kind }) => kind === wanted).map(({ path }) => path);
   const directories = uniq([...targets.map(({ path }) => path), ...staying.map(({ path }) => dirname(path))]);
+  const aboveHolding = holding.flatMap(({ path }) => [dirname(dirname(path)), dirname(path)]);
   const lists = {
-    refresh: uniq([...directories, ...pathsOf('names'), ...pathsOf('absent').map(dirname)]),
+    refresh: uniq([...aboveHolding, ...directories, ...pathsOf('names'), ...pathsOf('absent').map(dirname)]),
     are_real: directories,
     are_writable: targets.map(({ path }) => path),
     are_directories: pathsOf('directory'),

@@ -238,7 +238,7 @@ class World {
         200,
         () => {
           if (!isLive) return;
-          this.wasCancelledUnstarted = this.state === 'PENDING' && this.restartCount === 0;
+          this.wasCancelledInTime = this.state === 'PENDING' && !this.job && !this.isInJournal;
           this.state = 'CANCELLED';
           this.isStopped = true;
           if (this.chance(2)) this.job = undefined;
@@ -295,7 +295,7 @@ class World {
         this.state === 'FAILED' && this.runs.has(this.restartCount) && !this.marks.has('restored'),
       'the log is not that of the files': this.placed.size > 0 && this.log !== 'copy',
       'staged files are left': this.staged.size > 0,
-      'a job that was cancelled while pending left files': this.wasCancelledUnstarted && this.placed.size > 0,
+      'a job that was cancelled while pending left files': this.wasCancelledInTime && this.placed.size > 0,
       'it was requeued without end': this.restartCount > 2 * MAX_DELIVERY_RESTARTS,
     };
     return [...this.problems, ...Object.keys(rules).filter((rule) => rules[rule])];
