@@ -13,8 +13,17 @@ test.each(BACKENDS)('the defaults that the template shows for $kind are the real
   const text = configText({ name: 'physics', backend: kind }).replace(/(?<!Example:\n)^# (\w+ = )/gm, '$1');
   expect(text).toContain('\nretention = ');
   expect(parseConfig(text, 'file')).toEqual(
-    parseConfig(`name = "physics"\nbackend.kind = "${kind}"`, 'file'),
+    parseConfig(
+      `name = "physics"\nbackend.kind = "${kind}"\napi.unix_accounts = ${kind === 'slurm'}`,
+      'file',
+    ),
   );
+});
+
+test('a Slurm site admits Unix accounts only if their tasks are sandboxed', () => {
+  const admits = (isolation) =>
+    parseConfig(configText({ name: 'physics', backend: 'slurm', isolation }), 'file').api.unix_accounts;
+  expect([admits(undefined), admits('none')]).toEqual([true, false]);
 });
 
 test('every key is described, and has a form', () => {

@@ -21,6 +21,8 @@ const HEADER = `# An Intertie site. The daemon reads this file when it starts, a
 
 /** The intertie.toml that `init` writes: the options that were chosen, and the other keys as comments. */
 export function configText(options: SiteOptions): string {
+  // With no sandbox, any account could submit a task that reads the administrator's token.
+  const admitsAccounts = options.backend === 'slurm' && options.isolation !== 'none';
   const chosen: Record<string, Record<string, unknown>> = {
     '': { name: options.name },
     network: {
@@ -30,7 +32,7 @@ export function configText(options: SiteOptions): string {
       lease: options.lease,
       advert_interval: options.advertInterval,
     },
-    api: { listen: options.api, unix_accounts: options.backend === 'slurm' || undefined },
+    api: { listen: options.api, unix_accounts: admitsAccounts || undefined },
     backend: { kind: options.backend, isolation: options.isolation },
     resources: { cpus: options.cpus },
   };
