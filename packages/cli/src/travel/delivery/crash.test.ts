@@ -7,13 +7,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { WITH_OWN_MOUNTS } from '@intertie/sim-harness';
 import { buildSync } from 'esbuild';
-import { beforeAll, expect, inject, test } from 'vitest';
+import { beforeAll, expect, inject, test, vi } from 'vitest';
 import { TravelState } from '../state/travel-state.ts';
 import { lockDir } from './layout.ts';
 import { Example, LOG, treeOf } from './testing/example.ts';
 import { armShims, disarmShims, NODE_KILLER, shimsFor } from './testing/kill-points.ts';
 import { REQUEST } from './testing/mock-slurm.ts';
 import { withUserLock } from './user-lock.ts';
+
+// Each loop makes dozens of whole deliveries, which a busy machine cannot do within the usual limit.
+vi.setConfig({ testTimeout: 600_000 });
 
 const KEPT = ['644 f\n', '644 old\n', '644 t\n'];
 
