@@ -210,7 +210,8 @@ function refusal(reason: HomeReason): StepResult {
   return {
     kind: 'refused',
     reason,
-    mayPass: ['no-partner', 'system-unknown', 'cpu-unknown'].includes(reason.kind),
+    // submitit makes the directory of a job's log only once sbatch has named the job.
+    mayPass: ['no-partner', 'system-unknown', 'cpu-unknown', 'unwritable-log'].includes(reason.kind),
   };
 }
 

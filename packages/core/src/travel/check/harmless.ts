@@ -42,7 +42,7 @@ export const HARMLESS_DEVICE = within('/dev/(tty\\d*|pts|fd|shm|log|cpu|hugepage
 export const GPU_PATH = /^\/(dev\/(nvidia|dri|kfd|dxg)|proc\/driver\/nvidia|sys\/module\/(nvidia|amdgpu))/;
 
 const BYTECODE = new RegExp(`/__pycache__(/[^/]+\\.${anyOf('pyc', 'nbi', 'nbc')}(\\.[\\w.]+)?)?$`);
-const IN_CACHE_HOME = within('/(fontconfig|lmod|matplotlib|numba|pip|mesa_shader_cache)');
+const IN_CACHE_HOME = within('/(fontconfig|lmod|matplotlib|numba|pip|mesa_shader_cache|snakemake)');
 const IN_HOME = within('/.fontconfig', '/.lmod.d/.cache', '/.nv/ComputeCache', '/.triton/cache');
 const PARENTS_IN_HOME = ['.lmod.d', '.nv', '.triton', '.config', '.config/matplotlib'];
 

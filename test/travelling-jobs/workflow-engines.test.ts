@@ -1,0 +1,75 @@
+// Workflow engines find our command as `sbatch` and run unchanged. The queue stays blocked, so nothing runs at home.
+import { cpSync, mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, inject, test } from 'vitest';
+import { TravelSites } from '../../scripts/support/travel-sites.ts';
+import { until } from '../../scripts/support/until.ts';
+import { explain } from './compare.ts';
+
+/** As docs/users/sbatch.md gives it. */
+const INSTALL = 'export PATH="$(dirname "$(readlink -f "$(command -v intertie)")")/bin:$PATH"\n';
+
+describe.skipIf(!inject('travelSites')).concurrent('workflow engines', { timeout: 600_000 }, () => {
+  const sites = new TravelSites(mkdtempSync(join(tmpdir(), 'intertie-test-')));
+
+  beforeAll(async () => {
+    await sites.up();
+    await sites.blockQueue();
+    for (const name of ['projects', 'workflows'])
+      cpSync(join(import.meta.dirname, name), sites.outside(`/home/ada/${name}`), { recursive: true });
+    await sites.run('root', 'chown -R ada: /home/ada/{projects,workflows}');
+    sites.write('ada', '/home/ada/.profile', INSTALL);
+    await sites.run(
+      'ada',
+      `set -e; mkdir -p /scratch/ada/{ref,reads,tables} corpus/texts; python3 make-data.py
+      bwa index /scratch/ada/ref/genome.fa; intertie allow ~/workflows /scratch/ada ~/miniforge3`,
+      { cwd: 'projects' },
+    );
+  }, 180_000);
+  afterAll(() => sites.remove());
+
+  /** An engine would wait for ever for a job that stays at home, so this fails at once with the reason. */
+  async function runEngine(cwd, command, jobName) {
+    const running = sites.attempt('ada', command, { cwd });
+    let hasEnded = false;
+    void running.then(() => (hasEnded = true));
+    const partsOf = async (id) => (await explain(sites, id)).parts;
+    const idsOf = async (states) =>
+      new Set(
+        (await sites.run('ada', `squeue -h --me -t ${states} -o '%F %j'`)).match(
+          new RegExp(`^\\d+(?= ${jobName})`, 'gm'),
+        ),
+      );
+    const patience = { everyMs: 3_000, timeoutMs: 600_000 };
+    await until(async () => {
+      for (const id of await idsOf('pending')) {
+        const atHome = (await partsOf(id)).find(({ state }) => state === 'home');
+        // Until sbatch has answered, nothing is recorded of a job.
+        if (atHome && atHome.reason.kind !== 'plain-sbatch') throw new Error(JSON.stringify(atHome.reason));
+      }
+      return hasEnded;
+    }, patience);
+    const states = async () =>
+      (await Promise.all([...(await idsOf('all'))].map(partsOf))).flat().map(({ state }) => state);
+    return { ...(await running), states };
+  }
+
+  test('Snakemake runs dependent rules at a partner, and then finds nothing to do', async ({ expect }) => {
+    const cwd = 'workflows/snakemake';
+    const snakemake = await runEngine(cwd, 'snakemake --cluster sbatch --jobs 4', 'snakejob');
+    expect(snakemake.exitCode, snakemake.stderr).toBe(0);
+    await expect.poll(snakemake.states, { timeout: 60_000 }).toEqual(Array(3).fill('travelled'));
+    // Each sample has 400 pairs of reads.
+    expect(await sites.run('ada', 'cat results/counts.tsv', { cwd })).toBe('liver\t800\nkidney\t800');
+    expect(await sites.run('ada', 'find . -name "*.bam" -o -path "*/incomplete/*"', { cwd })).toBe('');
+    expect(await sites.run('ada', 'snakemake --dry-run 2>&1', { cwd })).toContain('Nothing to be done');
+  });
+
+  test('submitit gets the results and logs of a job and of an array', async ({ expect }) => {
+    const python = '~/miniforge3/envs/analysis/bin/python';
+    const sweep = await runEngine('workflows/submitit', `${python} sweep.py`, 'submitit');
+    expect(sweep.stdout.split('\n'), sweep.stderr).toEqual(['2.0 size 1', '4.0 size 2', '6.0 size 3']);
+    await expect.poll(sweep.states, { timeout: 60_000 }).toEqual(['travelled', 'travelled']);
+  });
+});
