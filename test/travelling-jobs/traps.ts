@@ -139,7 +139,11 @@ export const TRAPS = {
     fate: 'unmapped-option',
   },
   'sbatch-with-no-node': {
-    script: `PATH=/opt/intertie/sbatch:/srv/no-node; sbatch --quiet -t 1 -o inner.out --wrap 'echo inner'`,
+    script: `set -e; PATH=/opt/intertie/package/dist/bin:/srv/no-node
+      [ "$(type -P sbatch node)" = /opt/intertie/package/dist/bin/sbatch ]
+      sbatch --quiet -t 1 -o inner.out --wrap 'echo inner'
+      SLURM_JOB_ID= sbatch --quiet -t 1 -o outer.out --wrap 'echo as from a login node'`,
+    afterwards: 'grep -q inner inner.out && grep -q login outer.out',
     fate: 'slurm-command',
   },
   'read-outside-the-allowed-directories': {

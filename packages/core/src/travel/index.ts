@@ -47,7 +47,7 @@ export {
 export { whyKeptHome } from './submission/kept-home.ts';
 export { logNamesOf, MAX_PADDED_DIGITS, NO_ARRAY_INDEX } from './submission/log-names.ts';
 export { exportedVariables, sentVariables } from './submission/sent-variables.ts';
-export { COPY_DIR, SRUN_SIGN_DIR, slurmUseOf } from './submission/slurm-use.ts';
+export { COPY_DIR, SLURM_COMMANDS, SRUN_SIGN_DIR, slurmUseOf } from './submission/slurm-use.ts';
 export {
   accountIn,
   releaseOf,

@@ -1,7 +1,7 @@
 // Finds, while a copy runs, that its result cannot be used. It runs on the task's machine, so it needs no gateway.
 // It only saves time: what it overlooks is still in the trace.
 import { quoted } from '@intertie/common';
-import { Caches } from '@intertie/core';
+import { Caches, SLURM_COMMANDS } from '@intertie/core';
 import { isPartial } from '@intertie/protocol';
 import { TASK_BEGINS } from '../scripts/command.ts';
 import { type GivenTree, visibleEntries } from './given-files.ts';
@@ -60,6 +60,7 @@ $2 ~ /^(rename|unlink|rmdir|truncate)/ {
   }
   next
 }
+$2 ~ /^execve/ && /^[^"]*"[^"]*\/${SLURM_COMMANDS}", / && /= 0$/ { stop() }
 $2 ~ /^(connect|send)/ && /_port=htons\(53\)|= -1 ENETUNREACH/ { stop() }
 `;
 

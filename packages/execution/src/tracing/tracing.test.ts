@@ -281,6 +281,11 @@ describe.runIf(canTrace)('the tracer', () => {
     expect(resolving.sideEffects).toContainEqual({ kind: 'network', subject: '127.0.0.1:53' });
   });
 
+  test("stops a copy that runs one of Slurm's commands, which would wait a minute for its settings", async () => {
+    const result = await traced('cp /bin/true sinfo; ./sinfo; sleep 1000');
+    expect(result).toMatchObject({ incomplete: true, problem: '' });
+  });
+
   test('lets a copy read a cache, or what it put in the place of an unsent file', async () => {
     const script = `stat u hidden; cat __pycache__/*; echo >u; cat u; echo >t; mv t é*; cat é*
       mkdir new; echo >new/u; mv old older; mv new old; cat old/u; sleep 4; exit 7`;

@@ -14,6 +14,9 @@ const WITHHELD = new RegExp(
 const SECRET_NAME =
   /SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|TOKENS?(?![A-Z])|(API|ACCESS|PRIVATE)KEY|(^|_)(KEYS?|PASS|AUTH|PAT|JWT|COOKIE|DSN|WEBHOOK)(_|\d*$)|(?<!^OLD|^)PWD$/i;
 
+/** Many a login has these. A palette may give a colour to files called "passwd", and the keys are no secrets. */
+const HARMLESS = new Set(['LS_COLORS', 'STARSHIP_SESSION_KEY', 'KITTY_PUBLIC_KEY']);
+
 /** A shorter value may turn up elsewhere by chance. */
 const MIN_SECRET_CHARS = 12;
 
@@ -34,7 +37,8 @@ export function sentVariables(
     (choices[name] === 'send' || (choices[name] !== 'omit' && !WITHHELD.test(name)));
   // An exported function is code, whatever it is called.
   const looksSecret = (name: string, value: string): boolean =>
-    (value !== '' && SECRET_NAME.test(name) && !name.startsWith('BASH_FUNC_')) || holdsSecret(value);
+    !HARMLESS.has(name) &&
+    ((value !== '' && SECRET_NAME.test(name) && !name.startsWith('BASH_FUNC_')) || holdsSecret(value));
   const secrets = Object.entries(all).flatMap(([name, value]) =>
     !isSent(name) && value.length >= MIN_SECRET_CHARS && !value.startsWith('/') && looksSecret(name, value)
       ? value.trim()

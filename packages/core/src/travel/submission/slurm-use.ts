@@ -10,8 +10,10 @@ export const COPY_DIR = '/run/intertie-slurm';
  */
 export const SRUN_SIGN_DIR = `${COPY_DIR}/srun-differs`;
 
-const SLURM_COMMAND =
-  /\/(sacct|sacctmgr|salloc|sattach|sbatch|sbcast|scancel|scontrol|scrontab|sdiag|seff|sinfo|sprio|squeue|sreport|sshare|sstat|strigger)$/;
+/** A pattern for the names of all of Slurm's commands but srun. */
+export const SLURM_COMMANDS =
+  '(sacct|sacctmgr|salloc|sattach|sbatch|sbcast|scancel|scontrol|scrontab|sdiag|seff|sinfo|sprio|squeue|sreport|sshare|sstat|strigger)';
+const SLURM_COMMAND = new RegExp(`/${SLURM_COMMANDS}$`);
 
 /** Why a copy that did this cannot stand for a job under Slurm. */
 export function slurmUseOf(accesses: Access[]): HomeReason | undefined {
