@@ -206,8 +206,9 @@ export class Accesses {
       case 'executed':
       case 'locked-shared': {
         const isHostsOwn = HOST_SOFTWARE.test(path) && !isCoveredByFingerprint(path);
-        const differs = kind === 'found' ? isHostsOwn && !home.entryAt(path) : isHostsOwn;
-        if (differs || (kind === 'listed' && PARTLY_SHOWN.test(path))) this.comparison.miss(path);
+        const isPartlyShown = PARTLY_SHOWN.test(path);
+        const differs = kind === 'found' ? (isHostsOwn || isPartlyShown) && !home.entryAt(path) : isHostsOwn;
+        if (differs || (kind === 'listed' && isPartlyShown)) this.comparison.miss(path);
         break;
       }
       default:

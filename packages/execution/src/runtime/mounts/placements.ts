@@ -57,7 +57,7 @@ export function placementsOf(request: LayoutRequest, filesDir: string): Placemen
 }
 
 /** Only those system files need planning that have something mounted within them. The task's machine adds the rest. */
-function hostSystem({ mounts, tagPaths }: LayoutRequest): Placement[] {
+function hostSystem({ mounts, tagPaths, traced }: LayoutRequest): Placement[] {
   const outermostSystemDir = (path: string): string[] => {
     const parent = posix.dirname(path);
     return isSystemFile(posix.dirname(parent)) ? outermostSystemDir(parent) : [parent];
@@ -71,6 +71,8 @@ function hostSystem({ mounts, tagPaths }: LayoutRequest): Placement[] {
     ),
     // Links back from a directory's original are made before the machine adds its system files here.
     { path: '/var', content: { kind: 'empty' } },
+    // Nearly every origin has /opt, and would drop a copy that missed it. Python looks there for a missing /opt/NAME.
+    ...(traced && !paths.includes('/opt') ? [{ path: '/opt', content: { kind: 'empty' } } as const] : []),
     ...uniq(withinSystemFiles.flatMap(outermostSystemDir)).map(ifPresent),
   ];
 }
