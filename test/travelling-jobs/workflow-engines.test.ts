@@ -3,12 +3,14 @@ import { cpSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, inject, test } from 'vitest';
+import type { Ran } from '../../scripts/support/private-machine.ts';
 import { TravelSites } from '../../scripts/support/travel-sites.ts';
 import { until } from '../../scripts/support/until.ts';
 import { explain } from './compare.ts';
 
 /** As docs/users/sbatch.md gives it. */
 const INSTALL = 'export PATH="$(dirname "$(readlink -f "$(command -v intertie)")")/bin:$PATH"\n';
+const SLOWLY = { timeout: 120_000, interval: 1_000 };
 
 describe.skipIf(!inject('travelSites')).concurrent('workflow engines', { timeout: 600_000 }, () => {
   const sites = new TravelSites(mkdtempSync(join(tmpdir(), 'intertie-test-')));
@@ -29,37 +31,36 @@ describe.skipIf(!inject('travelSites')).concurrent('workflow engines', { timeout
   }, 180_000);
   afterAll(() => sites.remove());
 
+  const partsOf = async (id) => (await explain(sites, id)).parts;
+
   /** An engine would wait for ever for a job that stays at home, so this fails at once with the reason. */
-  async function runEngine(cwd, command, jobName) {
-    const running = sites.attempt('ada', command, { cwd });
-    let hasEnded = false;
-    void running.then(() => (hasEnded = true));
-    const partsOf = async (id) => (await explain(sites, id)).parts;
-    const idsOf = async (states) =>
-      new Set(
-        (await sites.run('ada', `squeue -h --me -t ${states} -o '%F %j'`)).match(
-          new RegExp(`^\\d+(?= ${jobName})`, 'gm'),
-        ),
-      );
-    const patience = { everyMs: 3_000, timeoutMs: 600_000 };
-    await until(async () => {
-      for (const id of await idsOf('pending')) {
-        const atHome = (await partsOf(id)).find(({ state }) => state === 'home');
+  async function runEngine(cwd, command) {
+    let ending: Ran | undefined;
+    void sites.attempt('ada', command, { cwd }).then((ran) => (ending = ran));
+    const hasEnded = async () => {
+      for (const id of new Set((await sites.run('ada', 'squeue -h --me -o %F')).match(/\d+/g))) {
+        const reason = (await partsOf(id)).find(({ state }) => state === 'home')?.reason;
         // Until sbatch has answered, nothing is recorded of a job.
-        if (atHome && atHome.reason.kind !== 'plain-sbatch') throw new Error(JSON.stringify(atHome.reason));
+        if (reason && reason.kind !== 'plain-sbatch') throw new Error(`${id}: ${JSON.stringify(reason)}`);
       }
-      return hasEnded;
-    }, patience);
-    const states = async () =>
-      (await Promise.all([...(await idsOf('all'))].map(partsOf))).flat().map(({ state }) => state);
-    return { ...(await running), states };
+      return ending !== undefined;
+    };
+    await until(hasEnded, { everyMs: 8_000, timeoutMs: 600_000 });
+    return ending;
+  }
+
+  /** What `explain` says of each job or array of this name that has ended. */
+  async function statesOf(name) {
+    const ended = sites.completions().filter(({ Name }) => Name.startsWith(name));
+    const ids = new Set(ended.map(({ JobId, ArrayJobId = JobId }) => ArrayJobId));
+    return (await Promise.all([...ids].map(partsOf))).flat().map(({ state }) => state);
   }
 
   test('Snakemake runs dependent rules at a partner, and then finds nothing to do', async ({ expect }) => {
     const cwd = 'workflows/snakemake';
-    const snakemake = await runEngine(cwd, 'snakemake --cluster sbatch --jobs 4', 'snakejob');
+    const snakemake = await runEngine(cwd, 'snakemake --cluster sbatch --jobs 4');
     expect(snakemake.exitCode, snakemake.stderr).toBe(0);
-    await expect.poll(snakemake.states, { timeout: 60_000 }).toEqual(Array(3).fill('travelled'));
+    await expect.poll(() => statesOf('snakejob'), SLOWLY).toEqual(Array(3).fill('travelled'));
     // Each sample has 400 pairs of reads.
     expect(await sites.run('ada', 'cat results/counts.tsv', { cwd })).toBe('liver\t800\nkidney\t800');
     expect(await sites.run('ada', 'find . -name "*.bam" -o -path "*/incomplete/*"', { cwd })).toBe('');
@@ -68,8 +69,9 @@ describe.skipIf(!inject('travelSites')).concurrent('workflow engines', { timeout
 
   test('submitit gets the results and logs of a job and of an array', async ({ expect }) => {
     const python = '~/miniforge3/envs/analysis/bin/python';
-    const sweep = await runEngine('workflows/submitit', `${python} sweep.py`, 'submitit');
-    expect(sweep.stdout.split('\n'), sweep.stderr).toEqual(['2.0 size 1', '4.0 size 2', '6.0 size 3']);
-    await expect.poll(sweep.states, { timeout: 60_000 }).toEqual(['travelled', 'travelled']);
+    const sweep = await runEngine('workflows/submitit', `${python} sweep.py`);
+    // It also warns that this cluster has no sacct.
+    expect(sweep.stdout.match(/^\d.*/gm), sweep.stderr).toEqual(['2.0 size 1', '4.0 size 2', '6.0 size 3']);
+    await expect.poll(() => statesOf('submitit'), SLOWLY).toEqual(['travelled', 'travelled']);
   });
 });
