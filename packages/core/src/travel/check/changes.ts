@@ -14,6 +14,8 @@ import type { AcceptedCopy, Change } from './verdict.ts';
 import type { Writes } from './writes.ts';
 
 const ORDER: Change['kind'][] = ['removal', 'directory', 'file', 'link', 'hard-link', 'attributes'];
+/** A trace cannot tell this from `mkdir -p`. */
+const PLAIN_MKDIR = /\bmkdir\b(?!\s+-(\w*p|-parents))/;
 
 /** Turns what a copy left into changes. It relies on no access, since a host may have left any of them out. */
 export class Changes {
@@ -21,6 +23,8 @@ export class Changes {
   readonly #removed = new Set<string>();
   readonly #changes = new Map<string, Change>();
   readonly #bytesByHash: Map<string, number>;
+  readonly #filledDirs: Set<string>;
+  readonly #hasPlainMkdir: boolean;
 
   constructor(
     private readonly context: Context,
@@ -29,6 +33,8 @@ export class Changes {
     private readonly accesses: Accesses,
   ) {
     this.#bytesByHash = new Map(context.copy.outputs.map(({ hash, bytes }) => [hash, bytes]));
+    this.#filledDirs = new Set(context.copy.trace.written.map(({ path }) => parentOf(`/${path}`)));
+    this.#hasPlainMkdir = PLAIN_MKDIR.test(context.copy.script);
   }
 
   collect(): Pick<AcceptedCopy, 'changes' | 'logs'> {
@@ -84,10 +90,16 @@ export class Changes {
     this.writes.demandAllowed(path);
     this.#demandParent(path);
     if (!this.#isRemoved(path)) {
-      if (this.writes.create(path) && !isDirectory(entry)) this.comparison.unexpected(path);
-      preconditions.require({ kind: isDirectory(entry) ? 'absent-or-directory' : 'absent', path });
+      const mayShare = isDirectory(entry) && !this.#mayBeClaim(path);
+      if (this.writes.create(path) && !mayShare) this.comparison.unexpected(path);
+      preconditions.require({ kind: mayShare ? 'absent-or-directory' : 'absent', path });
     }
     this.#put(path, entry);
+  }
+
+  /** Tasks share out work by `mkdir claims/$item || continue`, which succeeds for only one of them at home. */
+  #mayBeClaim(dir: string): boolean {
+    return this.#hasPlainMkdir && !this.#filledDirs.has(dir);
   }
 
   /** A directory whose time moved only with its entries gets a new time from the delivery itself. */

@@ -538,6 +538,21 @@ describe('what a copy wrote', () => {
   });
 });
 
+describe('a directory that another job made too', () => {
+  const both = { did: 'written! a', left: { a: 'DIR' }, meanwhile: { a: otherJobs('DIR') } };
+  const claiming = { ...both, copy: { script: 'mkdir a || exit' } };
+  cases([
+    ['with -p', { ...both, copy: { script: 'mkdir -p a' } }, 'accepted'],
+    ['as a claim', claiming, 'appeared a again'],
+    ['for its results', { ...claiming, left: { a: 'DIR', 'a/1': 'x' } }, 'accepted'],
+  ]);
+
+  test('must still be absent at the delivery if it is a claim', () => {
+    const { preconditions } = acceptedOf({ ...claiming, meanwhile: {} });
+    expect(preconditions).toContainEqual({ kind: 'absent', path: full('a') });
+  });
+});
+
 describe('how a copy ended', () => {
   const effect = (kind: 'network' | 'socket' | 'fault', subject: string) => ({
     trace: { sideEffects: [{ kind, subject }] },
