@@ -113,7 +113,8 @@ export class TreeWalker {
       return;
     }
     this.entries.push({ kind: 'directory', path, ...metadataOf(stats) });
-    for (const name of names) this.add(`${source}/${name}`, `${path}/${name}`);
+    const parent = source === '/' ? '' : source;
+    for (const name of names) this.add(`${parent}/${name}`, `${path}/${name}`);
   }
 
   #addLink(source: string, path: string, stats: BigIntStats): void {

@@ -40,7 +40,7 @@ export async function publishSystemImage(client: Client, rootDir: string): Promi
 }
 
 /** What a copy would see of this system, less what not every user may read and what never leaves. */
-function systemTree(root: string, neverLeave: string[]): CarriedTree & { partialDirs: string[] } {
+export function systemTree(root: string, neverLeave: string[]): CarriedTree & { partialDirs: string[] } {
   const prefix = root === '/' ? '' : root;
   // A pattern may name a path through a link, as /bin/x does /usr/bin/x.
   const resolved = neverLeave.filter(isAbsolute).map((pattern) => realPathSoFar(prefix + pattern));
