@@ -8,7 +8,7 @@ import { CONDA_PROBE, HARMLESS_MISS } from './harmless.ts';
 import { interpreterIn } from './home-files.ts';
 import { Misses } from './misses.ts';
 import { refusalsOfMoves } from './moves.ts';
-import { nameOf, parentOf } from './paths.ts';
+import { childOf, nameOf, parentOf } from './paths.ts';
 import type { Writes } from './writes.ts';
 
 /** Linux follows four levels of `#!`, and then comes the loader. */
@@ -205,8 +205,9 @@ export class Accesses {
       case 'listed':
       case 'executed':
       case 'locked-shared': {
-        const isHostsOwn = HOST_SOFTWARE.test(path) && !isCoveredByFingerprint(path);
-        const isPartlyShown = PARTLY_SHOWN.test(path);
+        const isHostsOwn =
+          HOST_SOFTWARE.test(path) && (!isCoveredByFingerprint(path) || this.#isForSomeUsers(path));
+        const isPartlyShown = PARTLY_SHOWN.test(path) || (kind === 'listed' && this.#lacksName(path));
         const differs = kind === 'found' ? (isHostsOwn || isPartlyShown) && !home.entryAt(path) : isHostsOwn;
         if (differs || (kind === 'listed' && isPartlyShown)) this.comparison.miss(path);
         break;
@@ -214,6 +215,24 @@ export class Accesses {
       default:
         findings.add('write', { kind: 'writes-not-allowed', subject: path });
     }
+  }
+
+  /** Python imports only what it finds in a listing, so a name that is missing there leaves no miss in the trace. */
+  #lacksName(dir: string): boolean {
+    const { copy, home } = this.context;
+    if (copy.partialSystemDirs?.includes(dir)) return true;
+    const names = [...(home.listingOf(dir)?.keys() ?? [])];
+    this.context.spend(dir.length * names.length);
+    return names.some((name) => this.#isForSomeUsers(childOf(dir, name)));
+  }
+
+  /** The fingerprint leaves out what only a group may read, such as licensed software. */
+  #isForSomeUsers(path: string): boolean {
+    const { home } = this.context;
+    const entry = home.entryAt(path);
+    return (
+      entry !== undefined && entry.type !== 'link' && (entry.mode & 0o004) === 0 && home.permits(path, 'read')
+    );
   }
 
   #checkMadeUp({ kind }: Access, path: string): void {

@@ -187,6 +187,17 @@ describe('what a copy listed', () => {
     ['the home directory', { did: 'listed /home/ada' }, 'not-allowed /home/ada'],
     ['a parent that the sandbox made up', { did: 'listed /home' }, 'not-allowed /home'],
     ['/etc', { files: { '/etc': 'DIR' }, did: 'listed /etc' }, 'system-file /etc'],
+    ['a directory of the system', { files: { '/usr/lib/x': 'x' }, did: 'listed /usr/lib' }, 'accepted'],
+    [
+      'a directory in which the image lacks a name',
+      { files: { '/usr/lib/x': 'x' }, did: 'listed /usr/lib', copy: { partialSystemDirs: ['/usr/lib'] } },
+      'system-file /usr/lib',
+    ],
+    [
+      'a directory of the system with software that only some users may read',
+      { files: { '/usr/lib/x': { text: 'x', mode: 0o640 } }, did: 'listed /usr/lib' },
+      'system-file /usr/lib',
+    ],
     [
       'a directory to which the user added',
       { ...listed, meanwhile: { 'in/b': 'x' } },
