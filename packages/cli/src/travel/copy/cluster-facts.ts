@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { userInfo } from 'node:os';
+import { addAbortSignal } from 'node:stream';
 import { text as textOf } from 'node:stream/consumers';
 import type { SlurmConfig, WaitingJob } from '@intertie/core';
 import { maxBy } from 'es-toolkit';
@@ -57,9 +58,12 @@ export async function loginVariables(): Promise<Record<string, string>> {
       ...options,
       stdio: ['ignore', 'pipe', 'ignore'],
     });
-    const [printed] = await Promise.all([textOf(child.stdout), once(child, 'exit')]);
+    // A program that the login leaves running may keep the pipe open.
+    const output = addAbortSignal(AbortSignal.timeout(LOGIN_TIMEOUT_MS), child.stdout);
+    const [printed] = await Promise.all([textOf(output), once(child, 'exit')]);
     return printed;
   });
-  const pairs = text.split(`${VARIABLES_BEGIN}\n`)[1]?.split('\0').slice(0, -1) ?? [];
+  const pairs = text.split(`${VARIABLES_BEGIN}\n`)[1]?.split('\0').slice(0, -1);
+  if (!pairs) throw new Error('your login shell did not print its variables, which --export needs');
   return Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s, 2)));
 }
