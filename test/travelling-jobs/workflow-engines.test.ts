@@ -70,8 +70,9 @@ describe.skipIf(!inject('travelSites')).concurrent('workflow engines', { timeout
   test('submitit gets the results and logs of a job and of an array', async ({ expect }) => {
     const python = '~/miniforge3/envs/analysis/bin/python';
     const sweep = await runEngine('workflows/submitit', `${python} sweep.py`);
-    // It also warns that this cluster has no sacct.
-    expect(sweep.stdout.match(/^\d.*/gm), sweep.stderr).toEqual(['2.0 size 1', '4.0 size 2', '6.0 size 3']);
+    expect(sweep.stdout, sweep.stderr).toContain('norms 2.0 4.0 6.0');
     await expect.poll(() => statesOf('submitit'), SLOWLY).toEqual(['travelled', 'travelled']);
+    const logged = await sites.run('ada', 'grep -h ^size workflows/submitit/logs/*/*_log.out');
+    expect(logged).toBe('size 1\nsize 2\nsize 3');
   });
 });

@@ -10,5 +10,4 @@ def norm(size):
 executor = submitit.AutoExecutor(folder="logs/%j")
 executor.update_parameters(timeout_min=240, cpus_per_task=2)
 jobs = [executor.submit(norm, 1), *executor.map_array(norm, [2, 3])]
-for job in jobs:
-    print(job.result(), *[line for line in job.stdout().splitlines() if line.startswith("size")])
+print("norms", *[job.result() for job in jobs])

@@ -1,5 +1,6 @@
 // Sorts a copy's changes by the directory at home in which each is put in place.
 import { parentsOf } from '@intertie/protocol';
+import { sortBy } from 'es-toolkit';
 import type { AcceptedCopy, Change, Precondition } from '../check/verdict.ts';
 import type { HomeReason } from '../reasons/home-reason.ts';
 
@@ -15,6 +16,7 @@ export interface Target {
 }
 
 export interface DeliveryPlan {
+  /** In the order in which the copy finished writing in them. */
   targets: Target[];
   /** Files and directories that home keeps, and whose mode or time may change. */
   staying: Extract<Change, { kind: 'attributes' | 'directory' }>[];
@@ -67,7 +69,12 @@ export function planDelivery(
     if (!checked.has(path) && !isAfterRemoval)
       plan.preconditions.push({ kind: kind === 'directory' ? 'absent-or-directory' : 'absent', path });
   }
-  return plan;
+  // Snakemake and others watch for a file that a job writes last, and then expect all the rest.
+  return { ...plan, targets: sortBy(plan.targets, [lastWrittenUs]) };
+}
+
+function lastWrittenUs({ entries }: Target): number {
+  return entries.reduce((last, entry) => Math.max(last, entry.kind === 'hard-link' ? 0 : entry.mtimeUs), 0);
 }
 
 /**
