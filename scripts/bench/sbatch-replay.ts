@@ -94,7 +94,7 @@ function replay(
   return withTravelSites(layout, async (sites) => {
     for (const user of SITES.flatMap(usersOf)) {
       sites.write(user, `/home/${user}/project/job.sh`, SCRIPT);
-      await sites.run(user, 'intertie allow ~/project');
+      if (command !== 'sbatch') await sites.run(user, 'intertie allow ~/project');
     }
     const submitted = await Promise.all(jobs.map((job) => submitInTime(sites, job, command)));
     const endings = (): Map<string, Record<string, string>> =>

@@ -43,13 +43,14 @@ export class GatewayLink {
       .digest('hex');
   }
 
-  /** Tells the agent if the rules have changed. */
+  /** Tells the agent if the rules have changed, or if a system has become known, for which jobs may have waited. */
   checkRules(): void {
     if (!this.#link) return;
     const rulesVersion = this.rulesVersion();
-    if (rulesVersion !== this.#announcedVersion)
-      this.emit({ kind: 'gateway', id: this.#link.id, rulesVersion });
-    this.#announcedVersion = rulesVersion;
+    const { systems, image } = this.#link.policy;
+    const version = JSON.stringify([rulesVersion, systems.map(({ system }) => system), image]);
+    if (version !== this.#announcedVersion) this.emit({ kind: 'gateway', id: this.#link.id, rulesVersion });
+    this.#announcedVersion = version;
   }
 
   /** This never ends. */
