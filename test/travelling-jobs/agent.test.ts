@@ -31,7 +31,7 @@ describe.skipIf(!inject('travelSites')).concurrent('the agent', { timeout: 300_0
   }, 180_000);
   afterAll(() => sites.shutDown());
 
-  test("takes an array under %1 and the job after it in order, holds none of its caller's files, and ends", async ({
+  test("takes an array under %1 and the job after it in order, holds none of its caller's files, and leaves no environment behind", async ({
     expect,
   }) => {
     const step = 'n=$SLURM_ARRAY_TASK_ID; (cat $((n - 1)).txt; echo $n) >$n.txt';
@@ -47,16 +47,17 @@ describe.skipIf(!inject('travelSites')).concurrent('the agent', { timeout: 300_0
     expect(await run('ada', 'cat last.txt')).toBe('2\n1\n0');
     expect(await copiesOf('ada')).toEqual(['succeeded', 'succeeded', 'succeeded']);
     await expect.poll(() => leaseOf('ada'), SLOWLY).toBe('free');
+    await expect.poll(() => run('ada', 'find ~/.local/state -name inputs.json'), SLOWLY).toBe('');
   });
 
-  test('is replaced after a kill with no second copy, and puts a proven job off until it is cancelled', async ({
+  test('is revived by `allow` after a kill, with no second copy, and puts a proven job off until it is cancelled', async ({
     expect,
   }) => {
     sites.write('bob', '/home/bob/project/job.sh', '#!/bin/sh\nsleep "$1"\n');
     const first = await sbatch('bob', 'job.sh 4');
     await expect.poll(() => reportOn('bob', first).copies, SLOWLY).toHaveLength(1);
     await run('bob', `kill -KILL ${agentOf('bob')}`);
-    await run('bob', 'intertie sbatch --hold job.sh 0');
+    await run('bob', 'intertie allow .');
     await expect
       .poll(() => reportOn('bob', first), SLOWLY)
       .toMatchObject({ state: 'travelled', copies: [{}] });
