@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { linkSync, mkdtempSync, realpathSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -37,6 +38,14 @@ test('compares a file with a hash', () => {
   const home = new DiskFiles([]);
   expect(home.hasContent(file('same', 'abc'), content)).toBe(true);
   expect(home.hasContent(file('longer', 'abcde'), content)).toBe(false);
+});
+
+test('finds an ACL that a file does not have from its directory', () => {
+  const paths = [file('line\nend', ''), file('with-acl', ''), join(dir, 'team')];
+  const inherited = join(dir, 'team/file');
+  const script = 'setfacl -m u:1:r with-acl; mkdir team; setfacl -d -m u:1:r team; touch team/file';
+  execFileSync('sh', ['-ec', script], { cwd: dir });
+  expect(new DiskFiles([]).firstWithOwnRights([inherited, ...paths])).toBe(paths[1]);
 });
 
 test('credits a name to another job only if it changed while one ran', () => {

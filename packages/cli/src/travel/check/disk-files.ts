@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import {
   accessSync,
@@ -14,7 +15,7 @@ import {
 import { dirname } from 'node:path';
 import { type HomeEntry, type HomeFiles, interpreterIn, type Permission } from '@intertie/core';
 import type { Blob } from '@intertie/protocol';
-import { attempt, memoize } from 'es-toolkit';
+import { attempt, chunk, memoize } from 'es-toolkit';
 import { revalidated, stampOf } from '../../files/file-version.ts';
 import { readElf } from '../../programs/elf.ts';
 
@@ -27,6 +28,7 @@ const ACCESS_MODES = { read: constants.R_OK, write: constants.W_OK, execute: con
 /** Linux reads no more of a script's first line. */
 const FIRST_LINE_BYTES = 256;
 const READ_BYTES = 2 ** 20;
+const PATHS_PER_COMMAND = 400;
 
 /** Home's real files. It remembers what it finds, so make one for each check. */
 export class DiskFiles implements HomeFiles {
@@ -77,6 +79,16 @@ export class DiskFiles implements HomeFiles {
     return answerOf(() => withFile(path, digestOf)) === content.hash;
   }
 
+  firstWithOwnRights(paths: string[]): string | undefined {
+    const withAcl = havingAcls([...new Set([...paths, ...paths.map(dirname)])]);
+    return paths.find((path) => {
+      const [entry, dir] = [path, dirname(path)].map((each) => this.#statsOf(each));
+      if (!entry || !dir) return false;
+      const hasOwnGroup = entry.gid !== dir.gid && Number(entry.gid) !== process.getgid?.();
+      return hasOwnGroup || (withAcl.has(path) && !withAcl.has(dirname(path)));
+    });
+  }
+
   isFromOtherJob(path: string): boolean {
     const changedMs = Number(this.#statsOf(path)?.ctimeNs) / 1e6;
     return this.busyPeriods.some(({ fromMs, toMs }) => fromMs <= changedMs && changedMs <= toMs);
@@ -87,6 +99,19 @@ export class DiskFiles implements HomeFiles {
     const stats = answerOf(() => lstatSync(path, { bigint: true, throwIfNoEntry: false }));
     return stats && (answerOf(() => revalidated(path, stats)) ?? stats);
   }
+}
+
+/** Node.js cannot read an ACL, but `ls` marks one with "+". If a path has gone, the comparison drops the copy. */
+function havingAcls(paths: string[]): Set<string> {
+  return new Set(
+    chunk(paths, PATHS_PER_COMMAND).flatMap((some) => {
+      const options = { env: { PATH: '/usr/bin:/bin' }, encoding: 'utf8', maxBuffer: 2 ** 24 } as const;
+      const { stdout, error } = spawnSync('ls', ['-dnU', '--escape', ...some], options);
+      if (error) throw error;
+      const lines = stdout.split('\n');
+      return some.filter((_, at) => /^.{10}\+/.test(lines[at] ?? ''));
+    }),
+  );
 }
 
 function answerOf<Answer>(ask: () => Answer): Answer | undefined {

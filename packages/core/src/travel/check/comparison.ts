@@ -70,6 +70,10 @@ export class Comparison {
     } else this.#demandComplete(path, shown);
   }
 
+  wasRead(path: string): boolean {
+    return this.#read.has(path);
+  }
+
   /** `shown` is absent for a directory that the copy made, and that another job may have made too. */
   listing(path: string, shown?: SnapshotEntry): void {
     if (shown && !this.#demandComplete(path, shown)) return;

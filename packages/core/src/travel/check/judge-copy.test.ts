@@ -549,6 +549,19 @@ describe('what a copy wrote', () => {
   });
 });
 
+describe('a file with an ACL of its own', () => {
+  const files = { a: { text: 'x', hasOwnRights: true } };
+  cases([
+    [
+      'is moved',
+      { files, did: 'read! a, removed! a, renamed-to b', left: { a: null, b: 'x' } },
+      'own-rights a',
+    ],
+    ['is read', { files, did: 'read a' }, 'accepted'],
+    ['is removed', { files, did: 'removed! a', left: { a: null } }, 'accepted'],
+  ]);
+});
+
 describe('a directory that another job made too', () => {
   const both = { did: 'written! a', left: { a: 'DIR' }, meanwhile: { a: otherJobs('DIR') } };
   const claiming = { ...both, copy: { script: 'mkdir a || exit' } };

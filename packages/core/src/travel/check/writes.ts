@@ -44,6 +44,13 @@ export class Writes {
     for (const [child, entry] of this.comparison.childrenOf(path)) this.remove(child, entry);
   }
 
+  /** At home `mv` and `sed -i` keep an entry's ACL and group, but a delivery makes a new entry. Call this last. */
+  demandRightsKept(): void {
+    const moved = [...this.#removed].filter((path) => this.comparison.wasRead(path));
+    const subject = this.context.home.firstWithOwnRights(moved);
+    if (subject !== undefined) this.context.findings.add('write', { kind: 'own-rights', subject });
+  }
+
   /** The copy wrote a given file anew. Home would have kept its inode, and a delivery does not. */
   overwrite(path: string, shown: SnapshotEntry): void {
     this.#demandRemovable(path);

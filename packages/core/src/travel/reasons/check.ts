@@ -51,6 +51,9 @@ export const CHECK_REASONS = {
     reason: `It changes ${path}, which belongs to another user.`,
     cure: 'Let the script remove that file before it writes it.',
   }),
+  'own-rights': (path) => ({
+    reason: `It moves or replaces ${path}, whose ACL or group a delivery would lose.`,
+  }),
   'hard-linked': (path) => ({
     reason: `It changes ${path}, which has other hard links.`,
     cure: 'Let the script remove that file before it writes it.',

@@ -15,6 +15,7 @@ export interface ModelEntry {
   isOthers?: boolean;
   hasOtherNames?: boolean;
   isFromOtherJob?: boolean;
+  hasOwnRights?: boolean;
 }
 
 /** A file's content. "DIR" is a directory, and "-> TARGET" a link. */
@@ -133,6 +134,10 @@ export class ModelFiles implements HomeFiles {
 
   interpreterOf(path: string): string | undefined {
     return interpreterIn(this.entries.get(path)?.text ?? '');
+  }
+
+  firstWithOwnRights(paths: string[]): string | undefined {
+    return paths.find((path) => this.entries.get(path)?.hasOwnRights);
   }
 
   isFromOtherJob(path: string): boolean {
