@@ -59,6 +59,10 @@ const NEEDS = {
         ? (testSoftwareProblem() ?? slurmProblem())
         : 'their programs are not installed (apt install strace snakemake environment-modules)'),
   ],
+  acls: [
+    'access control lists',
+    () => (existsSync('/usr/bin/setfacl') ? undefined : 'setfacl is not installed (apt install acl)'),
+  ],
   tcsh: [
     'tcsh scripts',
     () => (existsSync('/bin/tcsh') ? undefined : 'tcsh is not installed (apt install tcsh)'),

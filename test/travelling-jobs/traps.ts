@@ -91,6 +91,19 @@ export const TRAPS = {
     afterwards: 'getfacl shared/{file,run,run/file} >acls',
     fate: 'travelled',
   },
+  'move-of-a-file-with-an-acl': {
+    setup: 'mkdir done; echo x >in; chmod 600 in; setfacl -m user:bob:rw in',
+    script: 'mv in done/',
+    afterwards: 'getfacl done/in >acls',
+    fate: 'own-rights',
+  },
+  'state-of-a-repository': {
+    setup: 'git init -q; echo 1 >a; touch -d 2001-01-01 a; git add a',
+    script: 'git diff-files --quiet && echo clean || echo dirty',
+    submit: 'git update-index --refresh; $SBATCH job.sh',
+    afterwards: 'rm .git/index',
+    fate: 'git-index',
+  },
   'order-of-times': {
     setup: `echo 1 >a; touch -d 2001-01-01 a; printf 'c: b\\n\\tcp b c\\nb: a\\n\\tcp a b\\n' >Makefile`,
     script: 'make; cp -p a old',

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { linkSync, mkdtempSync, realpathSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, inject, test } from 'vitest';
 import { DiskFiles } from './disk-files.ts';
 
 const dir = realpathSync(mkdtempSync(join(tmpdir(), 'disk-files-')));
@@ -40,7 +40,7 @@ test('compares a file with a hash', () => {
   expect(home.hasContent(file('longer', 'abcde'), content)).toBe(false);
 });
 
-test('finds an ACL that a file does not have from its directory', () => {
+test.runIf(inject('acls'))('finds an ACL that a file does not have from its directory', () => {
   const paths = [file('line\nend', ''), file('with-acl', ''), join(dir, 'team')];
   const inherited = join(dir, 'team/file');
   const script = 'setfacl -m u:1:r with-acl; mkdir team; setfacl -d -m u:1:r team; touch team/file';
