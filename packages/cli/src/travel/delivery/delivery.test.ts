@@ -61,6 +61,18 @@ describe('a delivery', () => {
     expect(example.held()).toEqual(['644 old\n', '644 old\n']);
   });
 
+  test('is finished, and not swept away, if its job died after the commit over a week ago', async () => {
+    const example = new Example();
+    const copy = example.everyChange();
+    await example.offer(copy);
+    example.slurm.install('sync', 'kill -9 0');
+    await example.runJob();
+    example.slurm.install('sync', 'true');
+    example.sh(`touch -d '8 days ago' '${example.state.userDir}'/replaced/*`);
+    await sweepDeliveries(example.state);
+    expect([treeOf(example.work), example.held()]).toEqual([copy.after, KEPT]);
+  });
+
   test("moves times to home's clock in their order, but not those that the script chose", async () => {
     const example = new Example();
     const times = { first: STARTED_US, second: STARTED_US + 1, last: ENDED_US, unpacked: 1e15 };
