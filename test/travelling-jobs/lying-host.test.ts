@@ -119,8 +119,9 @@ describe.skipIf(!inject('travelSites'))('a host that lies', { timeout: 400_000 }
   async function fateWith(lie, name = `job-${Object.keys(lies).length}`, log = '/dev/null') {
     lies[`${WORK}/jobs/${name}`] = lie;
     sites.write(LIAR, `/home/${LIAR}/lies.json`, JSON.stringify(lies));
-    const submit = `intertie sbatch --parsable -c 2 -t 5 -o ${log} --wrap 'printf "${TEXT}" >jobs/${name}'`;
-    const id = await sites.run('ada', submit, { cwd: WORK });
+    const submit = `intertie sbatch --parsable -c 2 -t 5 -o ${log} --wrap 'bash -c :; printf "${TEXT}" >jobs/${name}'`;
+    // Bash looks at the directory that the user came from, so each copy is shown that one too.
+    const id = await sites.run('ada', `cd ${WORK}; ${submit}`, { cwd: 'private' });
     const reportPath = sites.outside(`${HOME}/.local/state/intertie/slurm/clusters/home/reports/${id}`);
     const fateOf = () => {
       try {

@@ -17,9 +17,10 @@ import {
 import { type Abi, CPU_LEVELS, LIMITS, mountPathProblem } from '@intertie/protocol';
 import { compact, uniq } from 'es-toolkit';
 import { realPathOf } from '../../environments/local-files.ts';
+import { isInSystem } from '../../files/paths.ts';
 import type { TreeSource } from '../../trees/tree-source.ts';
 import { DiskRules } from '../allow/disk-rules.ts';
-import { withWhatToAllow } from '../allow/refusals.ts';
+import { whyNotAllowable, withWhatToAllow } from '../allow/refusals.ts';
 import { type FinishedTree, finishTree } from './finished-tree.ts';
 import { followJob, type Job } from './guesses.ts';
 import { HomeReader } from './home-reader.ts';
@@ -96,6 +97,7 @@ export async function takeSnapshot(request: SnapshotRequest): Promise<TakenSnaps
   for (const wanted of wantedBy(taught, isOwn, request.env.SLURM_ARRAY_TASK_ID)) queue.add(wanted);
   for (const path of globsLikeMisses(taught)) queue.add({ path, priority: 'likely', use: 'open' }, true);
   const guessed = await followJob(request, queue);
+  written.push(...(await showPreviousDirectory(selection, written, request.env.OLDPWD)));
   // A copy starts its logs empty.
   for (const log of Object.values(request.logs)) view.unsend(log);
 
@@ -142,4 +144,15 @@ async function showWritten(
     if (isKnown && mayBeWritable(real) && (await selection.showRoute(dir))) written.push(real);
   }
   return written;
+}
+
+/**
+ * Bash asks at its start whether OLDPWD is a directory, and the user may have been anywhere. The copy has the name in its
+ * variables, and is shown nothing in it. Returns the real path if no tree would hold it.
+ */
+async function showPreviousDirectory(selection: Selection, written: string[], dir = ''): Promise<string[]> {
+  const real = dir.startsWith('/') && realPathOf(dir);
+  if (!real || isInSystem(real) || !(await selection.showRoute(dir))) return [];
+  const tops = [...written, ...selection.places.keys(), ...selection.software.keys()];
+  return tops.some((top) => isWithin(top, real)) || whyNotAllowable(real) ? [] : [real];
 }

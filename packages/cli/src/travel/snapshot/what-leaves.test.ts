@@ -77,6 +77,17 @@ test('the links on the way to allowed files are shown, and directories on one di
   });
 });
 
+test.each(['home/other', 'scratch/other'])(
+  'of the previous directory %s, only the name is shown',
+  async (name) => {
+    make({ [`${name}/SECRET`]: 'SECRET' });
+    allow(['home/job']);
+    const shown = await received(await snapshotOfJob('true', { env: { OLDPWD: at(name) } }));
+    expect(shown[name]).toBe('unlisted');
+    expect(JSON.stringify(shown)).not.toContain('SECRET');
+  },
+);
+
 test('credentials, exclusions and what the site keeps back are shown as unsent, under every name', async () => {
   make({
     'home/job/.env': 'SECRET',
