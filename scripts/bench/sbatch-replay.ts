@@ -92,6 +92,8 @@ function replay(
     users: Object.fromEntries(SITES.map((site) => [site, usersOf(site)])),
   };
   return withTravelSites(layout, async (sites) => {
+    // The jobs load no modules, and setting those up would slow each login.
+    await sites.run('root', 'rm /etc/profile.d/modules.sh; sed -i /^module/d /etc/profile.d/site.sh');
     for (const user of SITES.flatMap(usersOf)) {
       sites.write(user, `/home/${user}/project/job.sh`, SCRIPT);
       if (command !== 'sbatch') await sites.run(user, 'intertie allow ~/project');
