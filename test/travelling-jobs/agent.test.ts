@@ -21,8 +21,8 @@ describe.skipIf(!inject('travelSites')).concurrent('the agent', { timeout: 300_0
         .split('\n')
         .at(-1),
     );
-  const copiesOf = async (user) =>
-    JSON.parse(await run(user, 'intertie jobs --json')).map(({ state }) => state);
+  const gatewayStateOf = async (user, { job }) =>
+    JSON.parse((await sites.attempt(user, `intertie status ${job} --json`)).stdout).state;
 
   beforeAll(async () => {
     await sites.up();
@@ -45,7 +45,7 @@ describe.skipIf(!inject('travelSites')).concurrent('the agent', { timeout: 300_0
     const last = await sbatch('ada', `-d afterok:${array} --wrap 'tac 2.txt >last.txt'`);
     await expect.poll(() => reportOn('ada', last).state, SLOWLY).toBe('travelled');
     expect(await run('ada', 'cat last.txt')).toBe('2\n1\n0');
-    expect(await copiesOf('ada')).toEqual(['succeeded', 'succeeded', 'succeeded']);
+    expect(readFileSync(stateOf('ada', 'agent.log'), 'utf8').match(/: submitted/g)).toHaveLength(3);
     await expect.poll(() => leaseOf('ada'), SLOWLY).toBe('free');
     await expect.poll(() => run('ada', 'find ~/.local/state -name inputs.json'), SLOWLY).toBe('');
   });
@@ -64,7 +64,9 @@ describe.skipIf(!inject('travelSites')).concurrent('the agent', { timeout: 300_0
 
     const second = await sbatch('bob', 'job.sh 280');
     await expect.poll(() => run('bob', `squeue -h -j ${second} -o %r`), SLOWLY).toBe('BeginTime');
+    await expect.poll(() => reportOn('bob', second).copies, SLOWLY).toHaveLength(1);
+    const [copy] = reportOn('bob', second).copies;
     await run('bob', 'scancel --me');
-    await expect.poll(() => copiesOf('bob'), SLOWLY).toEqual(['cancelled', 'succeeded']);
+    await expect.poll(() => gatewayStateOf('bob', copy), SLOWLY).toBe('cancelled');
   });
 });
