@@ -97,6 +97,12 @@ export const TRAPS = {
     afterwards: 'getfacl done/in >acls',
     fate: 'own-rights',
   },
+  'duplicate-of-a-file-with-an-acl': {
+    setup: 'echo x >in; chmod 600 in; setfacl -m user:bob:rw in',
+    script: 'mkdir run; cp -a in run/copy',
+    afterwards: 'getfacl run/copy >acls',
+    fate: 'own-rights',
+  },
   'state-of-a-repository': {
     setup: 'git init -q; echo 1 >a; touch -d 2001-01-01 a; git add a',
     script: 'git diff-files --quiet && echo clean || echo dirty',

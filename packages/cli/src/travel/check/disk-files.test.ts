@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { linkSync, mkdtempSync, realpathSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, expect, inject, test } from 'vitest';
 import { DiskFiles } from './disk-files.ts';
 
@@ -45,7 +45,9 @@ test.runIf(inject('acls'))('finds an ACL that a file does not have from its dire
   const inherited = join(dir, 'team/file');
   const script = 'setfacl -m u:1:r with-acl; mkdir team; setfacl -d -m u:1:r team; touch team/file';
   execFileSync('sh', ['-ec', script], { cwd: dir });
-  expect(new DiskFiles([]).firstWithOwnRights([inherited, ...paths])).toBe(paths[1]);
+  const inPlace = [inherited, ...paths].map((path) => ({ path, dir: dirname(path) }));
+  expect(new DiskFiles([]).firstWithOwnRights(inPlace)).toBe(paths[1]);
+  expect(new DiskFiles([]).firstWithOwnRights([{ path: inherited, dir }])).toBe(inherited);
 });
 
 test('credits a name to another job only if it changed while one ran', () => {

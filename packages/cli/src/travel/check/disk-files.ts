@@ -79,14 +79,17 @@ export class DiskFiles implements HomeFiles {
     return answerOf(() => withFile(path, digestOf)) === content.hash;
   }
 
-  firstWithOwnRights(paths: string[]): string | undefined {
-    const withAcl = havingAcls([...new Set([...paths, ...paths.map(dirname)])]);
-    return paths.find((path) => {
-      const [entry, dir] = [path, dirname(path)].map((each) => this.#statsOf(each));
-      if (!entry || !dir) return false;
-      const hasOwnGroup = entry.gid !== dir.gid && Number(entry.gid) !== process.getgid?.();
-      return hasOwnGroup || (withAcl.has(path) && !withAcl.has(dirname(path)));
-    });
+  firstWithOwnRights(entries: { path: string; dir: string }[]): string | undefined {
+    const withAcl = havingAcls([...new Set(entries.flatMap(({ path, dir }) => [path, dir]))]);
+    const usersGroups = process.getgroups?.() ?? [];
+    return entries.find(({ path, dir }) => {
+      const [entry, parent] = [path, dir].map((each) => this.#statsOf(each));
+      if (!entry || !parent) return false;
+      const hasOwnGroup = entry.gid !== parent.gid && Number(entry.gid) !== process.getgid?.();
+      // A duplicate can get only a group that the user is in.
+      const wouldKeepGroup = dir === dirname(path) || usersGroups.includes(Number(entry.gid));
+      return (hasOwnGroup && wouldKeepGroup) || (withAcl.has(path) && !withAcl.has(dir));
+    })?.path;
   }
 
   isFromOtherJob(path: string): boolean {

@@ -70,8 +70,8 @@ export class Comparison {
     } else this.#demandComplete(path, shown);
   }
 
-  wasRead(path: string): boolean {
-    return this.#read.has(path);
+  get readPaths(): ReadonlySet<string> {
+    return this.#read;
   }
 
   /** `shown` is absent for a directory that the copy made, and that another job may have made too. */

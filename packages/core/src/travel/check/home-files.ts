@@ -20,8 +20,8 @@ export interface HomeFiles {
   hasContent(path: string, content: Blob): boolean;
   /** What the kernel opens in order to run the file: a script's interpreter, or a program's loader. */
   interpreterOf(path: string): string | undefined;
-  /** The first of these with an ACL or a group that a new file beside it would not get. */
-  firstWithOwnRights(paths: string[]): string | undefined;
+  /** The first path with an ACL or a group that a new file in its `dir` would not get. */
+  firstWithOwnRights(entries: { path: string; dir: string }[]): string | undefined;
   /** Whether it was last changed while another job of the user ran or was delivered. */
   isFromOtherJob(path: string): boolean;
 }

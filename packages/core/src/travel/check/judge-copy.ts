@@ -65,7 +65,7 @@ function check(context: Context): AcceptedCopy {
   const accesses = new Accesses(context, comparison, writes);
   accesses.check();
   const { changes, logs } = new Changes(context, comparison, writes, accesses).collect();
-  writes.demandRightsKept();
+  writes.demandRightsKept(changes);
 
   if (findings.compiles && !isOnHomeCpu) findings.add('compiled', { kind: 'compiled-elsewhere' });
   if (trace.incomplete) findings.add('failed', { kind: 'incomplete' });

@@ -2,6 +2,7 @@ import type { SnapshotEntry } from '../snapshot/snapshot.ts';
 import { type Comparison, lookAtHome } from './comparison.ts';
 import type { Context } from './context.ts';
 import { parentOf } from './paths.ts';
+import type { Change } from './verdict.ts';
 
 const STICKY = 0o1000;
 /** A later result could put a link in the place of that name, and ".." would then lead elsewhere. */
@@ -44,11 +45,26 @@ export class Writes {
     for (const [child, entry] of this.comparison.childrenOf(path)) this.remove(child, entry);
   }
 
-  /** At home `mv` and `sed -i` keep an entry's ACL and group, but a delivery makes a new entry. Call this last. */
-  demandRightsKept(): void {
-    const moved = [...this.#removed].filter((path) => this.comparison.wasRead(path));
-    const subject = this.context.home.firstWithOwnRights(moved);
-    if (subject !== undefined) this.context.findings.add('write', { kind: 'own-rights', subject });
+  /** At home `mv`, `sed -i` and `cp -p` keep an entry's ACL and group, but a delivery makes a new entry. Call this last. */
+  demandRightsKept(changes: Change[]): void {
+    const { home, copy, findings } = this.context;
+    // A file with the size and the time of one that was read is taken for its duplicate.
+    const dirsOfDuplicates = new Map<string, Set<string>>();
+    for (const change of changes) {
+      if (change.kind !== 'file') continue;
+      const key = `${change.content.bytes} ${change.mtimeUs}`;
+      const dir = parentOf(lookAtHome(home, change.path, false).last);
+      dirsOfDuplicates.set(key, (dirsOfDuplicates.get(key) ?? new Set<string>()).add(dir));
+    }
+    const entries = [...this.comparison.readPaths].flatMap((path) => {
+      const shown = copy.snapshot.entryAt(path);
+      const dirs = [...(dirsOfDuplicates.get(`${shown?.bytes} ${shown?.mtimeUs}`) ?? [])];
+      if (this.#removed.has(path)) dirs.push(parentOf(path));
+      this.context.spend(dirs.length * path.length);
+      return dirs.map((dir) => ({ path, dir }));
+    });
+    const subject = home.firstWithOwnRights(entries);
+    if (subject !== undefined) findings.add('write', { kind: 'own-rights', subject });
   }
 
   /** The copy wrote a given file anew. Home would have kept its inode, and a delivery does not. */

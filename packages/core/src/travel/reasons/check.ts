@@ -52,7 +52,7 @@ export const CHECK_REASONS = {
     cure: 'Let the script remove that file before it writes it.',
   }),
   'own-rights': (path) => ({
-    reason: `It moves or replaces ${path}, whose ACL or group a delivery would lose.`,
+    reason: `It moves, replaces or duplicates ${path}, whose ACL or group a delivery would lose.`,
   }),
   'hard-linked': (path) => ({
     reason: `It changes ${path}, which has other hard links.`,

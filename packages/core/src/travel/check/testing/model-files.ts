@@ -136,8 +136,8 @@ export class ModelFiles implements HomeFiles {
     return interpreterIn(this.entries.get(path)?.text ?? '');
   }
 
-  firstWithOwnRights(paths: string[]): string | undefined {
-    return paths.find((path) => this.entries.get(path)?.hasOwnRights);
+  firstWithOwnRights(entries: { path: string }[]): string | undefined {
+    return entries.find(({ path }) => this.entries.get(path)?.hasOwnRights)?.path;
   }
 
   isFromOtherJob(path: string): boolean {
