@@ -69,7 +69,7 @@ test('a drain is kept, and both the restore and the doctor name it', async () =>
 
 test('revoked users are listed as such, and get new tokens with their old roles once those are confirmed', async () => {
   expect(await net.ok(['users', 'add', 'ada', '--csv'])).toMatch(/ada,admin,\w{64}/);
-  expect(await net.ok(['users', 'list'])).toMatch(/ada +admin +suspended\nbob +admin +none/);
+  expect(await net.ok(['users', 'list'])).toMatch(/ada +admin +suspended +-\nbob +admin +none/);
   await net.ok(['confirm', '--users', 'ada']);
   expect(await net.ok(['users', 'list'])).toMatch(/ada +admin +issued/);
   expect(read('metrics.token')).not.toBe(metricsToken);

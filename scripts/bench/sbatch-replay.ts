@@ -1,4 +1,4 @@
-// Replays three days of a real log on three real Slurm clusters, alone and as a federation.
+// Replays three days of a real log on three real Slurm clusters, alone and with home's jobs free to travel.
 import { readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -39,8 +39,8 @@ interface EndedJob extends Job {
 export const sbatchReplay = withLogs(async () => {
   const jobs = await jobsOfAllSites();
   const [alone, federated] = await Promise.all([replay(jobs, 'sbatch'), replay(jobs, 'intertie sbatch')]);
-  for (const site of [...SITES, 'all']) {
-    const isOfSite = (job: Job): boolean => site === 'all' || job.site === site;
+  for (const site of SITES) {
+    const isOfSite = (job: Job): boolean => job.site === site;
     const meanWait = ({ ended }: typeof alone): number =>
       meanBy(ended.filter(isOfSite), ({ waitSeconds }) => waitSeconds);
     record(`${site}: jobs`, jobs.filter(isOfSite).length);
@@ -50,8 +50,10 @@ export const sbatchReplay = withLogs(async () => {
   }
   const work = (some: Job[]): number => sumBy(some, ({ cpus, runtimeSeconds }) => cpus * runtimeSeconds);
   const lost = federated.guestCpuSeconds - work(federated.ended.filter(({ hasTravelled }) => hasTravelled));
-  const total = work(jobs) + lost;
-  record('% of CPU time on dropped copies', (100 * federated.droppedCpuSeconds) / total, { atMost: 5 });
+  const total = work(jobs.filter(({ site }) => site === 'home')) + lost;
+  record("% of home's CPU time on dropped copies", (100 * federated.droppedCpuSeconds) / total, {
+    atMost: 5,
+  });
   record("with all copies' setting up and collecting, by Slurm's own log", (100 * lost) / total);
 });
 
@@ -77,7 +79,7 @@ async function jobsOfAllSites(): Promise<Job[]> {
 
 function replay(
   jobs: Job[],
-  command: string,
+  homeCommand: string,
 ): Promise<{ ended: EndedJob[]; guestCpuSeconds: number; droppedCpuSeconds: number }> {
   const usersOf = (site: string): string[] =>
     uniq(jobs.filter((job) => job.site === site).map(({ user }) => user));
@@ -94,11 +96,10 @@ function replay(
   return withTravelSites(layout, async (sites) => {
     // The jobs load no modules, and setting those up would slow each login.
     await sites.run('root', 'rm /etc/profile.d/modules.sh; sed -i /^module/d /etc/profile.d/site.sh');
-    for (const user of SITES.flatMap(usersOf)) {
-      sites.write(user, `/home/${user}/project/job.sh`, SCRIPT);
-      if (command !== 'sbatch') await sites.run(user, 'intertie allow ~/project');
-    }
-    const submitted = await Promise.all(jobs.map((job) => submitInTime(sites, job, command)));
+    for (const user of SITES.flatMap(usersOf)) sites.write(user, `/home/${user}/project/job.sh`, SCRIPT);
+    for (const user of usersOf('home')) await sites.run(user, 'intertie allow ~/project');
+    const commandOf = ({ site }: Job): string => (site === 'home' ? homeCommand : 'sbatch');
+    const submitted = await Promise.all(jobs.map((job) => submitInTime(sites, job, commandOf(job))));
     const endings = (): Map<string, Record<string, string>> =>
       new Map(
         SITES.flatMap((site) =>

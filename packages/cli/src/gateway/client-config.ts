@@ -38,6 +38,8 @@ export function readClientConfig(): ClientConfig {
   }
   const problem = urlProblem(settings.url);
   if (problem) fail(`url ${problem}`);
-  if (/^http:/i.test(settings.url) && settings.uid === undefined) fail('an http:// address needs uid');
+  const { protocol, hostname } = new URL(settings.url);
+  if (protocol === 'http:' && (settings.uid === undefined || !hostname.startsWith('127.')))
+    fail('an http:// address needs uid, and an IPv4 address such as 127.0.0.1');
   return settings;
 }
