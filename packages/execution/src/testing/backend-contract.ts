@@ -253,7 +253,8 @@ export function tracingContract(name, makeSite) {
     });
 
     test('gives it SIGTERM when it is cancelled, and returns its trace so far', async () => {
-      const script = `trap 'cat ~/input; exit 0' TERM; echo; ${FOREVER} & wait`;
+      // A child that is just being started can miss the signal, and would keep the task until it is killed.
+      const script = `trap 'cat ~/input; kill -s KILL $!; exit 0' TERM; ${FOREVER} & echo; wait`;
       const { backend, expectEvents, readLog, outputs } = await startCopy(script);
       await expect.poll(async () => (await readLog('t', 'stdout', 0)).length).toBe(1);
       backend.stop('t');
