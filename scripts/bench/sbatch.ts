@@ -66,7 +66,7 @@ export function sbatchLargeArray(): Promise<void> {
     const callsBefore = calls();
     await sleep(1000 * WATCH_SECONDS);
     record('calls to Slurm in ten seconds', ((calls() - callsBefore) * 10) / WATCH_SECONDS, { atMost: 1 });
-    const peak = await sites.run('ada', `grep VmHWM /proc/$(pgrep -o -u ada -f 'intertie.agent')/status`);
+    const peak = await sites.run('ada', `grep VmHWM /proc/$(pgrep -u ada -x node)/status`);
     record("the agent's peak, MB", (Number(/\d+/.exec(peak)) * 1024) / 1e6, { atMost: 150 });
     const copies = await sites.run('root', 'pgrep -c -u partner-gateway -x python');
     record('copies that run', Number(copies), { atLeast: 1 });
