@@ -27,6 +27,8 @@ function withBlockedQueue(use: (sites: TravelSites) => Promise<void>): Promise<v
 /** The jobs are held, so that only the command is timed. */
 export function sbatchDelay(): Promise<void> {
   return withBlockedQueue(async (sites) => {
+    // New sites keep both cores busy for a while, with their systems' fingerprints.
+    await sites.run('ada', 'intertie sbatch --hold job.sh 0; sleep 30', IN_PROJECT);
     const script = `TIMEFORMAT=%R; for run in {1..21}; do
       for command in sbatch 'intertie sbatch'; do time $command --hold job.sh 0 >/dev/null; done; done 2>&1`;
     const times = (await sites.run('ada', script, IN_PROJECT)).split('\n').map(Number);
