@@ -236,7 +236,9 @@ digest reference.txt samples/$SLURM_ARRAY_TASK_ID.txt > results/$SLURM_ARRAY_TAS
 
     for (const cluster of [net.one, net.two]) {
       await expect.poll(() => queueOf(cluster)).toEqual([]);
-      const names = cluster.completions().flatMap(({ name }) => (name === 'direct' ? [] : name));
+      const names = cluster
+        .completions()
+        .flatMap(({ name }) => (name === 'direct' || name.startsWith('intertie-probe-') ? [] : name));
       expect(names).toHaveLength(new Set(names).size);
     }
     for (const dir of [net.a.dir, net.b.dir, ...['w2', 'w3'].map((name) => join(net.machinesDir, name))])

@@ -4,12 +4,13 @@ import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { until } from '../../scripts/support/until.ts';
 import { SbatchSession } from '../support/sbatch-session.ts';
 
+// Pipes and sockets are left out, since slurmd leaks some into jobs that start at the same moment.
 const SHOW = `#!/usr/bin/perl
 #SBATCH -o log
 open(my $environ, '<', '/proc/self/environ'); local $/ = "\\0";
 print map { "$_\\n" } grep { !/^(SLURM_(JOB_?ID|TASK_PID|\\w*NODELIST|TOPOLOGY_ADDR)|SLURMD_NODENAME|HOSTNAME)=/ } <$environ>;
 print join('|', @ARGV), "\\n", umask, "\\n", $0 =~ s/.*job\\d+//r, "\\n";
-print \`grep -h 'SigIgn\\\\|SigBlk\\\\|open files' /proc/$$/status /proc/$$/limits; ls /proc/$$/fd; readlink /proc/$$/fd/0; cat $0\`;
+print \`grep -h 'SigIgn\\\\|SigBlk\\\\|open files' /proc/$$/status /proc/$$/limits; find /proc/$$/fd -type l ! -lname 'pipe:*' ! -lname 'socket:*' -printf '%f '; readlink /proc/$$/fd/0; cat $0\`;
 # Quotes ' " \\ $HOME \`, and bytes that are not UTF-8: \xe9 \x81\x88 \x01\x7f`;
 
 const AWKWARD_SHELL = `module() { echo "it's $1"; }; export -f module; umask 027; ulimit -Sn 500

@@ -163,7 +163,7 @@ describe.runIf(inject('slurm') && inject('sandboxed') && inject('tracing'))(
       compare(
         `#!/bin/bash
 module() { :; }; export -f module
-srun env -0 | sort -z >all
+srun env | sort >all
 srun -n1 env -0 | sort -z >one
 srun -n1 -c1 -J step --export=ALL,A=1 -D sub env -0 | sort -z >small
 srun --exclusive -n1 -N1 env -0 | sort -z >exclusive
