@@ -4,7 +4,12 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { intertie, scratch } from './support/command.ts';
 import { Federation } from './support/federation.ts';
-import { BUILD_TIMEOUT_MS, buildFirstRelease, FIRST_RELEASE } from './support/first-release.ts';
+import {
+  asFirstReleaseConfig,
+  BUILD_TIMEOUT_MS,
+  buildFirstRelease,
+  FIRST_RELEASE,
+} from './support/first-release.ts';
 
 const read = (dir, path) => readFileSync(join(dir, path), 'utf8');
 const COPY = ['--array', '1-3', '--in', 'in', '--', 'sh', '-c', 'echo $(cat in) $INTERTIE_SITE > out{index}'];
@@ -18,9 +23,8 @@ describe.runIf(inject('firstRelease') && inject('sandboxed'))('a federation of b
     await buildFirstRelease();
     // The kept tag puts a field that the first release does not know into the terms that it is sent.
     const newTags = '[tags."tool/2.1"]\n[tags."licensed/1"]\npartners = ["b"]\n';
-    // The first release would not have written the empty section [travel], and refuses it.
     const edit = (text, name) =>
-      name === 'b' ? `${text.replace('\n[travel]\n', '\n')}[tags."tool-1.9"]\n` : text + newTags;
+      name === 'b' ? `${asFirstReleaseConfig(text)}[tags."tool-1.9"]\n` : text + newTags;
     await net.up([1, 2, 1], { edit, commands: { b: FIRST_RELEASE } });
   }, BUILD_TIMEOUT_MS);
   afterAll(() => net.down());

@@ -1,10 +1,15 @@
-import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { powerOff } from '../packages/execution/src/local/power-off.ts';
 import { INTERTIE } from './support/command.ts';
 import { Federation } from './support/federation.ts';
-import { BUILD_TIMEOUT_MS, buildFirstRelease, FIRST_RELEASE } from './support/first-release.ts';
+import {
+  asFirstReleaseConfig,
+  BUILD_TIMEOUT_MS,
+  buildFirstRelease,
+  FIRST_RELEASE,
+} from './support/first-release.ts';
 
 const net = new Federation();
 beforeAll(() => net.up([1, 4]));
@@ -47,6 +52,8 @@ describe.runIf(inject('firstRelease'))('with a partner of the first release', ()
 
   test('a new job gets its own results, and the site says what its partner knows', async () => {
     await net.b.stop();
+    const config = join(net.b.dir, 'intertie.toml');
+    writeFileSync(config, asFirstReleaseConfig(readFileSync(config, 'utf8')));
     await net.b.start(FIRST_RELEASE);
     const { log, finding } = await rollBackAndSubmit(FIRST_RELEASE, 'first');
     expect(log).toMatch('as after a roll-back');

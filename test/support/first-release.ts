@@ -35,3 +35,8 @@ export async function buildFirstRelease() {
     rmSync(draft, { recursive: true, force: true });
   }
 }
+
+/** The first release would not have written the empty section [travel], and refuses it. */
+export function asFirstReleaseConfig(toml) {
+  return toml.replace('\n[travel]\n', '\n');
+}
