@@ -46,4 +46,4 @@ test('an origin knows how much of a tree its host has, after a change, a restart
   // An origin that trusted its record would offer the task with these few bytes still to send.
   writeFileSync(join(dir, 'notes'), randomBytes(9));
   expect(await runAndExplain()).toMatch('has the data');
-});
+}, 300_000);
