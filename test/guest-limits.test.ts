@@ -155,7 +155,7 @@ describe.runIf(inject('smallDisk'))('hosts with a disk of 64 MiB, which lend 60 
       disks.b.fill();
       await startHost();
     }
-    disks.b.fill();
+    await expect.poll(readiness).toEqual({ ok: false, failing: ['spool', 'disk'] });
     expect(await probe('/healthz')).toMatchObject({ ok: true });
     expect(await atHost('submit', '--', 'true')).toMatchObject({
       code: 1,
