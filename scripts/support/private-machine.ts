@@ -56,14 +56,14 @@ export class PrivateMachine {
     writeFileSync(join(this.dir, 'login'), loginScript(Number(pid)), { mode: 0o755 });
   }
 
-  async shutDown(): Promise<void> {
+  async #shutDown(): Promise<void> {
     if (this.#init?.exitCode !== null) return;
     this.#init.stdin?.end();
     await once(this.#init, 'exit');
   }
 
   async remove(): Promise<void> {
-    await this.shutDown();
+    await this.#shutDown();
     await rm(this.dir, { recursive: true, force: true, maxRetries: 5 });
   }
 

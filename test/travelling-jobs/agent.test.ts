@@ -29,7 +29,7 @@ describe.skipIf(!inject('travelSites')).concurrent('the agent', { timeout: 300_0
     await sites.blockQueue();
     for (const user of ['ada', 'bob']) await sites.run(user, 'mkdir project && intertie allow project');
   }, 180_000);
-  afterAll(() => sites.shutDown());
+  afterAll(() => sites.remove());
 
   test("takes an array under %1 and the job after it in order, holds none of its caller's files, and leaves no environment behind", async ({
     expect,

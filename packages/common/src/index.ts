@@ -1,6 +1,7 @@
 export * from './os/abi.ts';
 export * from './os/disk.ts';
 export * from './os/file-times.ts';
+export * from './os/inherited-files.ts';
 export * from './os/machine-memory.ts';
 export * from './os/munge.ts';
 export * from './os/platform.ts';

@@ -1,10 +1,10 @@
 // The user's agent, as a process: `node agent.js CLUSTER`. `ensureAgent` starts it.
 
-import { closeSync, readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
-import { readProc } from '@intertie/common';
+import { closeInheritedFiles } from '@intertie/common';
 import { STOP_SIGNALS } from '../../process/interruption.ts';
 import { TravelState } from '../state/travel-state.ts';
 import { AgentLease, LEASE_SILENCE_MS } from './agent-lease.ts';
@@ -13,15 +13,6 @@ import { AgentLoop } from './agent-loop.ts';
 import { standbyPath } from './ensure-agent.ts';
 
 const STANDBY_POLL_MS = 500;
-const O_CLOEXEC = 0o2000000;
-
-/** A script that holds a lock or a pipe while it calls sbatch would otherwise wait for the agent to end. */
-function closeInheritedFiles(): void {
-  for (const fd of readdirSync('/proc/self/fd').map(Number)) {
-    const [, flags] = /^flags:\s*(\d+)/m.exec(readProc(process.pid, `fdinfo/${fd}`)) ?? [];
-    if (fd > 2 && flags && (Number.parseInt(flags, 8) & O_CLOEXEC) === 0) closeSync(fd);
-  }
-}
 
 /** False if another agent is alive, and has had ample time to see the submission for which this one was started. */
 async function waitForLease(state: TravelState, lease: AgentLease): Promise<boolean> {

@@ -1,5 +1,6 @@
 import type { Access } from '@intertie/protocol';
 import { isCoveredByFingerprint } from '../rules/fingerprint.ts';
+import { childPath } from '../snapshot/listing.ts';
 import { type Comparison, lookAtHome } from './comparison.ts';
 import { isCompiler } from './compilers.ts';
 import type { Context } from './context.ts';
@@ -8,7 +9,7 @@ import { CONDA_PROBE, HARMLESS_MISS } from './harmless.ts';
 import { interpreterIn } from './home-files.ts';
 import { Misses } from './misses.ts';
 import { refusalsOfMoves } from './moves.ts';
-import { childOf, nameOf, parentOf } from './paths.ts';
+import { nameOf, parentOf } from './paths.ts';
 import type { Writes } from './writes.ts';
 
 /** Linux follows four levels of `#!`, and then comes the loader. */
@@ -223,7 +224,7 @@ export class Accesses {
     if (copy.partialSystemDirs?.includes(dir)) return true;
     const names = [...(home.listingOf(dir)?.keys() ?? [])];
     this.context.spend(dir.length * names.length);
-    return names.some((name) => this.#isForSomeUsers(childOf(dir, name)));
+    return names.some((name) => this.#isForSomeUsers(childPath(dir, name)));
   }
 
   /** The fingerprint leaves out what only a group may read, such as licensed software. */

@@ -1,9 +1,10 @@
 import type { PathRules } from '../rules/path-rules.ts';
+import { childPath } from '../snapshot/listing.ts';
 import type { Snapshot, SnapshotEntry } from '../snapshot/snapshot.ts';
 import { slurmUseOf } from '../submission/slurm-use.ts';
 import type { Context } from './context.ts';
 import type { HomeEntry, HomeFiles } from './home-files.ts';
-import { childOf, nameOf, parentOf, type WalkEnd, walk } from './paths.ts';
+import { nameOf, parentOf, type WalkEnd, walk } from './paths.ts';
 
 const OWNER_MAY = { read: 0o400, execute: 0o100 } as const;
 const DEFAULT_LOG = /^slurm-\d+(_\d+)?\.out$/;
@@ -94,7 +95,7 @@ export class Comparison {
   /** What the copy was shown in a directory, apart from caches. */
   childrenOf(path: string): [string, SnapshotEntry][] {
     return this.#snapshot.namesIn(path).flatMap((name): [string, SnapshotEntry][] => {
-      const child = childOf(path, name);
+      const child = childPath(path, name);
       const entry = this.#snapshot.entryAt(child);
       return entry && !this.context.places.isCache(child) ? [[child, entry]] : [];
     });
@@ -155,7 +156,7 @@ export class Comparison {
     const names = new Set([...now.keys(), ...(shown ? this.#snapshot.namesIn(path) : [])]);
     this.context.spend(path.length * names.size);
     return [...names]
-      .map((name) => childOf(path, name))
+      .map((name) => childPath(path, name))
       .filter((child) => now.get(nameOf(child)) !== this.#snapshot.entryAt(child)?.type);
   }
 

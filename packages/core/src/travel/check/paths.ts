@@ -1,4 +1,5 @@
 import { parentsOf } from '@intertie/protocol';
+import { childPath } from '../snapshot/listing.ts';
 
 /** The root is its own parent. */
 export function parentOf(path: string): string {
@@ -7,10 +8,6 @@ export function parentOf(path: string): string {
 
 export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
-}
-
-export function childOf(dir: string, name: string): string {
-  return dir === '/' ? `/${name}` : `${dir}/${name}`;
 }
 
 /** "/a/b/c" gives "/", "/a" and "/a/b". */
@@ -49,7 +46,7 @@ export function walk(
       at = parentOf(at);
       continue;
     }
-    const next = childOf(at, name);
+    const next = childPath(at, name);
     const found = step(next, left.length === 0);
     if (found === 'on' || (found !== 'end' && left.length === 0 && !followsLink)) at = next;
     else if (found === 'end' || ++links > MAX_LINKS)

@@ -2,9 +2,9 @@
 // far faster than the daemon could, and outlives it until its last task has ended.
 
 import { constants, setPriority } from 'node:os';
+import { closeInheritedFiles } from '@intertie/common';
 import { AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
 import { GuestMonitor } from './guest-monitor.ts';
-import { closeInheritedFiles } from './inherited-files.ts';
 import { FOR_WORKER, type FromRunner, type RunSpec, type ToRunner } from './messages.ts';
 import { ProcessTable } from './process-table.ts';
 import { TaskShells } from './task-shells.ts';

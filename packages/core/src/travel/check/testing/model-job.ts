@@ -1,6 +1,8 @@
 // Runs a few kinds of command on a model file system, and traces them as a host does.
+
 import type { Access, ManifestEntry, Trace } from '@intertie/protocol';
-import { childOf, parentOf } from '../paths.ts';
+import { childPath } from '../../snapshot/listing.ts';
+import { parentOf } from '../paths.ts';
 import { blobOf, type ModelEntry, type ModelFiles } from './model-files.ts';
 
 export type Command =
@@ -159,7 +161,7 @@ export class ModelJob {
     };
     for (let name = left.shift(); name !== undefined; name = left.shift()) {
       if (name === '..') passed.push(this.#tracedName(at));
-      const next = name === '..' ? parentOf(at) : childOf(at, name);
+      const next = name === '..' ? parentOf(at) : childPath(at, name);
       const entry = this.files.entries.get(next);
       isRespelled ||= entry !== undefined && (this.#firstNames.has(entry) || this.#ownLinks.has(entry));
       if (entry?.type === 'link' && (left.length > 0 || followsLink) && links.length < 40) {
@@ -186,7 +188,7 @@ export class ModelJob {
     if (real === '/') return real;
     const entry = this.files.entries.get(real);
     const firstName = entry && this.#firstNames.get(entry);
-    return firstName ?? childOf(this.#tracedName(parentOf(real)), real.slice(real.lastIndexOf('/') + 1));
+    return firstName ?? childPath(this.#tracedName(parentOf(real)), real.slice(real.lastIndexOf('/') + 1));
   }
 
   #report(kind: Access['kind'], path: string, followsLink: boolean, byRename?: boolean): void {

@@ -4,8 +4,9 @@ const STANDARD_STREAMS = 3;
 const CLOSE_ON_EXEC = 0o2000000;
 
 /**
- * Closes every descriptor that a task would inherit. LevelDB opens the daemon's store without close-on-exec,
- * and bubblewrap passes on whatever it is given. All that Node.js opens for itself has that flag.
+ * Closes every descriptor that this process inherited, apart from the standard streams. The runner would otherwise pass
+ * the daemon's store on to tasks, since LevelDB opens it without close-on-exec. An agent would hold the locks and pipes
+ * of the script that called sbatch. All that Node.js opens for itself has that flag.
  */
 export function closeInheritedFiles(): void {
   for (const descriptor of readdirSync('/proc/self/fd').map(Number)) {
